@@ -1,0 +1,1 @@
+"""The built-in primitives, views, fitness functions and classifiers."""
