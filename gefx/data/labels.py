@@ -1,0 +1,44 @@
+"""Labels keep their spelling, and are compared by what they mean."""
+
+import unicodedata
+from decimal import Context, Decimal, DecimalException
+from typing import Any
+
+import numpy as np
+
+from gefx.data.names import listing
+from gefx.errors import DataError, suggest
+
+_TRUTHS = {"true": "1", "false": "0"}
+
+
+def label_key(label: object) -> str:
+    """Text that is equal for spellings of one label, such as 1, "1" and 1.0."""
+    text = unicodedata.normalize("NFC", label.decode() if isinstance(label, bytes) else str(label)).strip()
+    try:
+        number = Decimal(_TRUTHS.get(text.lower(), text))
+        if number.is_finite() and abs(number.adjusted()) < 40 and "_" not in text:
+            return f"{number.normalize(Context(prec=len(text))):f}" if number else "0"
+    except DecimalException:
+        pass
+    return text
+
+
+def find_labels(wanted: Any, labels: Any) -> np.ndarray:
+    """A mask of the cases that carry the wanted label, or any of a list of them."""
+    found, codes = encode(labels)
+    keys = np.array([label_key(label) for label in found])
+    chosen = np.zeros(len(found), dtype=bool)
+    for label in wanted if isinstance(wanted, list | tuple | set | np.ndarray) else [wanted]:
+        matches = keys == label_key(label)
+        if not matches.any():
+            hint = suggest(str(label), map(str, found))
+            raise DataError(f'No case has the label "{label}". The labels are {listing(found)}.{hint}')
+        chosen |= matches
+    return chosen[codes]
+
+
+def encode(values: Any) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct values, sorted, and each value's place among them."""
+    values = np.asarray(values)
+    return np.unique(values.astype(str) if values.dtype == object else values, return_inverse=True)
