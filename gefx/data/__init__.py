@@ -5,6 +5,7 @@ from gefx.data.dataset import Dataset
 from gefx.data.folds import make_folds, stratified_sample
 from gefx.data.labels import find_labels, label_key
 from gefx.data.names import match_names, safe_names
+from gefx.data.reading import read, read_chunks
 from gefx.data.shapes import looks_transposed
 
 __all__ = [
@@ -16,6 +17,8 @@ __all__ = [
     "looks_transposed",
     "make_folds",
     "match_names",
+    "read",
+    "read_chunks",
     "safe_names",
     "stratified_sample",
 ]

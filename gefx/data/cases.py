@@ -10,7 +10,7 @@ import numpy as np
 from gefx.data.dataset import Dataset, Series, case_name, take_rows
 from gefx.data.gaps import all_finite, drop_padding, fill_gaps
 from gefx.data.names import safe_names
-from gefx.data.shapes import as_series, looks_transposed, transposed_error
+from gefx.data.shapes import as_series, check_axes
 from gefx.errors import DataError
 
 
@@ -80,9 +80,8 @@ def as_cases(
             ids = X.index
         series = as_series(X.X if isinstance(X, Dataset) else X)
         from_reader = isinstance(X, Dataset) and bool(X.layout)
-        if isinstance(series, np.ndarray) and not from_reader and looks_transposed(series.shape):
-            if channels is None or len(channels) != series.shape[1]:
-                raise transposed_error(series.shape)
+        if isinstance(series, np.ndarray) and not from_reader:
+            check_axes(series.shape, None if channels is None else tuple(channels))
     count = series.shape[1] if isinstance(series, np.ndarray) else len(series[0])
     names = _channel_names(None if channels is None else tuple(channels), count)
     if ids is not None and len(ids := np.asarray(ids)) != len(series):

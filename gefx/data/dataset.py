@@ -24,6 +24,7 @@ class Dataset:
     layout    how the file was read; `read(path, layout=...)` reads another in the same way
     test      the test split, where the data comes with one
     recordings  for windows: the recording that each was cut from
+    notes     how the file was read, in words
     """
 
     X: Series
@@ -37,12 +38,17 @@ class Dataset:
     layout: dict[str, Any] = field(default_factory=dict)
     test: "Dataset | None" = None
     recordings: np.ndarray | None = None
+    notes: tuple[str, ...] = ()
 
     def __len__(self) -> int:
         return len(self.X)
 
     def __repr__(self) -> str:
-        held = [name for name, value in vars(self).items() if value is not None and name != "layout"]
+        held = [
+            name
+            for name, value in vars(self).items()
+            if value is not None and name not in ("layout", "notes")
+        ]
         return f"Dataset({len(self)} cases; {', '.join(held)})"
 
     def take(self, rows: Any) -> "Dataset":

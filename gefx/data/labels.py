@@ -1,5 +1,6 @@
 """Labels keep their spelling, and are compared by what they mean."""
 
+import re
 import unicodedata
 from decimal import Context, Decimal, DecimalException
 from typing import Any
@@ -9,12 +10,25 @@ import numpy as np
 from gefx.data.names import listing
 from gefx.errors import DataError, suggest
 
+_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _TRUTHS = {"true": "1", "false": "0"}
+
+
+def tidy_text(value: object) -> str:
+    """Text without what cannot be seen: outer spaces, and whether an accent is a character of its own."""
+    text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def typed(texts: np.ndarray) -> np.ndarray:
+    """Integers, if every text prints the same as one; otherwise the texts."""
+    plain = all(_INTEGER.fullmatch(text) for text in texts.tolist())
+    return texts.astype(np.int64) if plain else texts
 
 
 def label_key(label: object) -> str:
     """Text that is equal for spellings of one label, such as 1, "1" and 1.0."""
-    text = unicodedata.normalize("NFC", label.decode() if isinstance(label, bytes) else str(label)).strip()
+    text = tidy_text(label)
     try:
         number = Decimal(_TRUTHS.get(text.lower(), text))
         if number.is_finite() and abs(number.adjusted()) < 40 and "_" not in text:

@@ -23,12 +23,14 @@ def looks_transposed(shape: Sequence[int]) -> bool:
     return (last == 1 and middle > 1) or (last <= 64 and middle > max(2 * last, 11))
 
 
-def transposed_error(shape: Sequence[int]) -> DataError:
-    return DataError(
-        f"The data has shape {tuple(shape)}, which looks like (cases, time, channels). gefx takes "
-        f"(cases, channels, time): swap the axes with X.transpose(0, 2, 1). If there really are "
-        f"{shape[1]} channels, name them: gefx.Dataset(X, channels=...), or --channels."
-    )
+def check_axes(shape: Sequence[int], channels: Sequence[str] | None) -> None:
+    """Refuse an array that looks transposed, unless a name for each channel shows that it is not."""
+    if looks_transposed(shape) and len(channels or ()) != shape[1]:
+        raise DataError(
+            f"The data has shape {tuple(shape)}, which looks like (cases, time, channels). gefx takes "
+            "(cases, channels, time): pass X.transpose(0, 2, 1), or for a file --channels-last. If there "
+            f"really are {shape[1]} channels, name them: gefx.Dataset(X, channels=...), or --channels."
+        )
 
 
 def as_series(X: Any) -> Series:

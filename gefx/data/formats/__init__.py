@@ -1,0 +1,1 @@
+"""One module per file format. Each gives `Recordings`, or a `Table` for `gefx.data.tables`."""

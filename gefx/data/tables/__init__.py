@@ -1,0 +1,1 @@
+"""From a table, whatever its file format, to series: which column is what, wide and long."""

@@ -1,0 +1,99 @@
+"""Which columns hold the label, id, group and time."""
+
+import re
+from collections.abc import Sequence
+
+from gefx.data.names import listing, match_names, name_key
+from gefx.data.options import NO_COLUMN, ROLES, Options
+from gefx.errors import DataError, suggest
+
+_OWNERS = ("group", "subject", "patient", "participant", "user", "person", "machine", "device")
+_USUAL_NAMES = {  # best first
+    "label": (
+        "label", "labels", "class", "classlabel", "classid", "labelid", "classname", "target", "category",
+        "activity", "activityid", "gesture", "diagnosis", "condition", "fault", "faulttype", "anomaly",
+        "isanomaly", "status", "state",
+    ),
+    "group": tuple(owner + ending for owner in _OWNERS for ending in ("", "id", "s")),
+    "id": (
+        "id", "ids", "caseid", "case", "seriesid", "series", "uniqueid", "recordingid", "recording", "record",
+        "sampleid", "instance", "trial", "run", "session", "name", "file", "filename",
+    ),
+    "time": (
+        "timestamp", "datetime", "time", "t", "ts", "date", "ds", "seconds", "secs", "sec", "ms", "millis",
+        "elapsed", "elapsedtime", "timestep", "timepoint", "timeindex", "timeidx", "step", "frame", "cycle",
+    ),
+}  # fmt: skip
+_RANKS = {name: (role, rank) for role, names in _USUAL_NAMES.items() for rank, name in enumerate(names)}
+_TIME_IN_UNITS = re.compile(r"(?:t|time|timestamp|elapsed)(s|secs?|seconds|ms|us|u03bcs|ns|min|h|utc)")
+_ENDS_IN_ID = re.compile(r".*(?:[\s_.-][iI][dD]|[a-z]I[dD])")
+_ROW_NUMBERS = re.compile(r"|unnamed0|index|idx|row|no|nr")
+
+
+def usual_role(name: str) -> tuple[str, int] | None:
+    """The role that a column of this name usually has, and how good a name it is for that (0 is best)."""
+    if name[-1:].isdigit():
+        return None
+    key = name_key(name)
+    if key in _RANKS:
+        return _RANKS[key]
+    if _TIME_IN_UNITS.fullmatch(key):
+        return "time", 2
+    return ("id", len(_RANKS)) if _ENDS_IN_ID.fullmatch(name) else None
+
+
+def time_unit(name: str) -> str | None:
+    """The unit that a time column's name states, as in "time_ms" or "Time (s)"."""
+    key = name_key(name)
+    unit = stated[1] if (stated := _TIME_IN_UNITS.fullmatch(key)) else key
+    return {"sec": "s", "secs": "s", "seconds": "s", "millis": "ms", "u03bcs": "us"}.get(unit, unit)
+
+
+def numbers_rows(name: str) -> bool:
+    """Whether this is what a program calls the row numbers that it writes, as pandas does."""
+    return _ROW_NUMBERS.fullmatch(re.sub(r"\W", "", name.lower())) is not None
+
+
+def find_column(name: str, names: Sequence[str], source: str) -> int:
+    """The column that an option names: by its header, its number from 1, "first" or "last"."""
+    (column,) = match_names([name], names)
+    if column is None:
+        column = {"first": 0, "last": len(names) - 1}.get(name, int(name) - 1 if name.isdecimal() else -1)
+    if not 0 <= column < len(names):
+        raise DataError(f'{source} has no column "{name}". It has {listing(names)}.{suggest(name, names)}')
+    return column
+
+
+def find_roles(names: list[str], options: Options, source: str) -> tuple[dict[str, int], list[int]]:
+    """The column of each role, and the columns that are left for signal.
+
+    An option comes first, then the name in the training file, then the usual names. A second column with
+    a usual name is no signal either: it would most likely give the label away.
+    """
+    given = {role: getattr(options, role) for role in ROLES}
+    roles = {
+        role: find_column(name, names, source)
+        for role, name in given.items()
+        if name not in (None, NO_COLUMN)
+    }
+    unused = set(match_names(options.ignore, names))
+    if not options.known:
+        unused = {find_column(name, names, source) for name in options.ignore}
+    signal = set(match_names(options.wanted_channels, names))
+    for role in ROLES:
+        remembered = options.known.get(role)
+        if given[role] is None and remembered == NO_COLUMN:
+            given[role] = NO_COLUMN
+        elif given[role] is None and remembered and not remembered.isdecimal():
+            roles |= {role: column for column in match_names([remembered], names) if column is not None}
+    taken = {*roles.values(), *unused, *signal}
+    usual = {
+        column: found
+        for column, name in enumerate(names)
+        if column not in taken and (found := usual_role(name))
+    }
+    for column, (role, _) in sorted(usual.items(), key=lambda each: each[1]):
+        if given[role] is None:
+            roles.setdefault(role, column)
+    spoken_for = {*roles.values(), *unused, *usual}
+    return roles, [column for column in range(len(names)) if column not in spoken_for]

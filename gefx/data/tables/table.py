@@ -1,0 +1,113 @@
+"""A table whose columns are handed out as numbers or as text, with the place of any bad cell."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from gefx.data.classes import checked_labels
+from gefx.data.labels import tidy_text
+from gefx.data.tables.cells import MISSING, is_numeric, mostly_words
+from gefx.errors import DataError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_SAMPLE_ROWS = 200
+
+
+@dataclass
+class Table:
+    """`frame` has columns 0, 1, ... and its index counts the lines of the file.
+
+    Without a header, `names` are "1", "2", ... `cut_off` says that the file stops without a line end.
+    """
+
+    source: str
+    kind: str
+    names: list[str]
+    frame: "pd.DataFrame"
+    headed: bool = True
+    decimal: str = "."
+    cut_off: bool = False
+    unit: str = "line"
+
+    def __len__(self) -> int:
+        return len(self.frame)
+
+    def place(self, row: int, column: int | None = None) -> str:
+        """For messages: 'pumps.csv, line 14, column "t37"'."""
+        where = f"{self.source}, {self.unit} {self.frame.index[row]}"
+        if column is None:
+            return where
+        named = self.headed and self.names[column]
+        return f'{where}, column "{named}"' if named else f"{where}, column {column + 1}"
+
+    def sample(self, column: int) -> list[str]:
+        """The first cells that are not empty, as text."""
+        return [str(cell).strip() for cell in self.frame[column].dropna().iloc[:_SAMPLE_ROWS]]
+
+    def worded(self, columns: list[int]) -> set[int]:
+        """Those of the columns that hold words, or dates, rather than numbers."""
+        return {column for column in self._unparsed(columns) if mostly_words(self.sample(column))}
+
+    def numbers(self, columns: list[int]) -> np.ndarray:
+        """(rows, columns) of floats, with NaN for what is missing."""
+        parsed = {column: self._parse(column) for column in self._unparsed(columns)}
+        frame = self.frame.copy(deep=False)
+        for column, values in parsed.items():
+            frame[column] = values
+        first, count = columns[0], len(columns)
+        in_order = columns == list(range(first, first + count))
+        return frame.iloc[:, slice(first, first + count) if in_order else columns].to_numpy(
+            dtype=np.float64, na_value=np.nan
+        )
+
+    def coded(self, column: int) -> tuple[np.ndarray, np.ndarray]:
+        """The column's distinct texts, in order of appearance, and each row's place among them."""
+        import pandas as pd
+
+        codes, found = pd.factorize(self.frame[column], use_na_sentinel=False)
+        cells = np.where(pd.isna(found), "", np.asarray(found, dtype=object))
+        merged, texts = pd.factorize(np.array([tidy_text(cell) for cell in cells], dtype=object))
+        return texts.astype(str), merged[codes]
+
+    def texts(self, column: int) -> np.ndarray:
+        found, codes = self.coded(column)
+        return found[codes]
+
+    def filled(self, column: int) -> tuple[np.ndarray, np.ndarray]:
+        """As `coded`, for a column that no row may leave empty."""
+        found, codes = self.coded(column)
+        if (empty := found == "").any():
+            raise DataError(f"{self.place(int(empty[codes].argmax()), column)}: the cell is empty.")
+        return found, codes
+
+    def labels(self, column: int, strict: bool, rows: np.ndarray | None = None) -> np.ndarray | None:
+        """The label of each row, or of each of `rows`: see `checked_labels`."""
+        found, codes = self.coded(column)
+        chosen = np.arange(len(codes)) if rows is None else rows
+        return checked_labels(found, codes[chosen], lambda row: self.place(chosen[row], column), strict)
+
+    def _unparsed(self, columns: list[int]) -> list[int]:
+        dtypes = self.frame.dtypes.tolist()
+        return [column for column in columns if dtypes[column].kind not in "biuf"]
+
+    def _parse(self, column: int) -> np.ndarray:
+        found, codes = self.coded(column)
+        values = np.empty(len(found))
+        for code, cell in enumerate(found.tolist()):
+            try:
+                values[code] = self._number(cell)
+            except ValueError:
+                hint = " Numbers take no thousands mark; --decimal names the decimal one." * is_numeric(cell)
+                where = self.place(int((codes == code).argmax()), column)
+                raise DataError(f'{where}: expected a number, found "{cell[:60]}".{hint}') from None
+        return values[codes]
+
+    def _number(self, cell: Any) -> float:
+        if cell in MISSING:
+            return np.nan
+        if "_" in cell:
+            raise ValueError(cell)
+        return float(cell.replace(self.decimal, ".").replace("\u2212", "-"))
