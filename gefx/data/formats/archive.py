@@ -7,9 +7,9 @@ from pathlib import Path
 
 import numpy as np
 
+from gefx.data.classes import checked_labels, regression_error
 from gefx.data.formats.text import open_text
 from gefx.data.labels import tidy_text, typed
-from gefx.data.classes import checked_labels, regression_error
 from gefx.data.options import NO_COLUMN, Options
 from gefx.data.recordings import Recordings
 from gefx.data.tables.cells import MISSING

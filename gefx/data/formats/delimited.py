@@ -84,7 +84,7 @@ def _tables(
         "encoding": encoding,
         "skiprows": (options.skip_rows or 0) + start,
         "names": range(width),
-        "dtype": dict.fromkeys(text_columns, "category"),
+        "dtype": dict.fromkeys(text_columns, str),
         "na_values": {column: [""] if column in text_columns else MISSING for column in range(width)},
         "chunksize": chunk_values and max(chunk_values // width, 1),
     }
