@@ -38,7 +38,7 @@ _HOMES = {
     "report": "reporting.page",
     "export": "reporting.exporting",
 }
-__all__ = sorted(_HOMES)  # noqa: PLE0605
+__all__ = sorted(_HOMES)
 
 if TYPE_CHECKING:
     from gefx.compute import Formula as Formula

@@ -1,0 +1,5 @@
+"""A generation of candidates at a time: read from sentences, computed through a cache, and turned into trees."""
+
+from gefx.compute.candidates.workspace import Workspace
+
+__all__ = ["Workspace"]

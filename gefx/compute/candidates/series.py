@@ -1,0 +1,97 @@
+"""The channels of a search's cases, and a bounded store of their views."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from gefx.compute.blocks import split_by_length, time_major
+from gefx.compute.candidates.calls import Sources
+from gefx.compute.candidates.nodes import window_bounds
+from gefx.compute.candidates.state import FUNCTION, HOME, INPUTS, TYPICAL, Formulas
+from gefx.data import Cases
+from gefx.registry import Function
+
+VIEW_BYTES = 600 << 20
+MAX_VIEWS = 2048
+
+
+class SeriesStore:
+    """`cases` are sorted by length. `donors` are the rows that patterns may come from."""
+
+    def __init__(
+        self, cases: Cases, donors: np.ndarray, state: Formulas, functions: list[Function], rate: float | None
+    ) -> None:
+        self.state, self.functions, self.rate, self.cases = state, functions, rate, len(cases)
+        blocks = split_by_length(cases)
+        columns = np.cumsum([0, *(len(np.arange(len(cases))[rows]) for rows in blocks)])
+        donor_blocks = np.searchsorted(columns, donors, side="right") - 1
+        self.arrays: dict[int, list[np.ndarray]] = {}
+        self.sources = Sources(
+            state.nodes,
+            state.parameters,
+            state.functions,
+            state.ragged,
+            *np.zeros((2, state.channels + MAX_VIEWS, len(blocks)), dtype=np.int64),
+            columns,
+            np.column_stack([donor_blocks, donors - columns[donor_blocks]]),
+        )
+        for channel in range(state.channels):
+            self._store(channel, [time_major(cases, rows, channel) for rows in blocks])
+        self.bytes = 0
+
+    def _store(self, node: int, arrays: list[np.ndarray]) -> None:
+        home = self.state.nodes[node, HOME] = len(self.arrays)
+        self.sources.addresses[home] = [array.ctypes.data for array in arrays]
+        self.sources.lengths[home] = [len(array) for array in arrays]
+        self.arrays[node] = arrays
+
+    def forget_views(self) -> None:
+        for node in list(self.arrays)[self.state.channels :]:
+            self.state.nodes[node, HOME] = -1
+            del self.arrays[node]
+        self.bytes = 0
+
+    def windows(self, node: list[int], function: Function, block: int) -> list[np.ndarray]:
+        """The inputs, in one block, of the node with this row of columns."""
+        found = []
+        for column in range(INPUTS, INPUTS + 3 * function.channels, 3):
+            series = self.arrays[node[column]][block]
+            first, past = window_bounds(
+                len(series), *node[column + 1 : column + 3], function.min_length, self.state.ragged
+            )  # type: ignore[call-arg]
+            found.append(series[first:past])
+        return found
+
+    def _missing(self, calls: np.ndarray) -> list[int]:
+        """The views that these calls need and that are not stored, each after its own inputs."""
+        nodes, missing = self.state.nodes, set()
+        while len(calls):
+            inputs = nodes[calls, INPUTS::3]
+            calls = inputs[nodes[inputs, HOME] < 0]
+            if len(calls):
+                missing |= set((calls := np.unique(calls)).tolist())
+        return sorted(missing)
+
+    def _fits(self, views: list[int]) -> bool:
+        size = 8 * self.cases * int(self.state.nodes[views, TYPICAL].sum())
+        return self.bytes + size <= VIEW_BYTES and len(self.arrays) + len(views) <= len(self.sources.lengths)
+
+    def provide(self, calls: np.ndarray, spent: Callable[[Function], None]) -> bool:
+        """Store every series that these calls read. False if there are too many to hold at once."""
+        missing = self._missing(calls)
+        if missing and not self._fits(missing):
+            self.forget_views()
+            missing = self._missing(calls)
+            if len(calls) > 1 and not self._fits(missing):
+                return False
+        for view in missing:
+            node = self.state.nodes[view].tolist()
+            function = self.functions[node[FUNCTION]]
+            arguments = function.arguments(
+                self.state.parameters[view, : len(function.parameters)].tolist(), self.rate
+            )
+            blocks = range(len(self.sources.columns) - 1)
+            self._store(view, [function(self.windows(node, function, block), arguments) for block in blocks])
+            self.bytes += sum(array.nbytes for array in self.arrays[view])
+            spent(function)
+        return True

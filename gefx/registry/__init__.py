@@ -1,0 +1,21 @@
+"""What a plugin is, how it is registered, and how it is found."""
+
+from gefx.registry.catalogue import broken_packages, everything, find, load_file, lookup, pack, users_own
+from gefx.registry.contracts import (
+    MULTI_CLASS,
+    NORMAL_ONLY,
+    ONE_CLASS,
+    ClassifierPlugin,
+    FitnessContext,
+    FitnessPlugin,
+    Plugin,
+)
+from gefx.registry.decorators import classifier, fitness, primitive, view
+from gefx.registry.functions import Function
+from gefx.registry.parameters import Choice, Hertz, Pattern
+
+__all__ = [
+    "MULTI_CLASS", "NORMAL_ONLY", "ONE_CLASS", "Choice", "ClassifierPlugin", "FitnessContext", "FitnessPlugin",
+    "Function", "Hertz", "Pattern", "Plugin", "broken_packages", "classifier", "everything", "find", "fitness",
+    "load_file", "lookup", "pack", "primitive", "users_own", "view",
+]  # fmt: skip

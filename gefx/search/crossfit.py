@@ -1,0 +1,97 @@
+"""The whole search repeated within folds, so that each case is scored by features that never saw it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gefx.compute.threads import thread_count
+from gefx.model import quality
+from gefx.registry import MULTI_CLASS
+from gefx.registry.contracts import Folds
+from gefx.search.monitor import Monitor, Progress
+from gefx.search.parallel import backend_chosen, run_all
+from gefx.search.plan import Plan
+from gefx.search.problem import Problem
+from gefx.search.sampling import MAX_VALUES
+from gefx.search.training import CLASSIFYING, SEARCHING, Extraction, fit_and_score, stream
+
+
+@dataclass
+class HeldOut:
+    """One fold's test labels, and their scores from the first k features, for each k that was asked for."""
+
+    labels: np.ndarray
+    scores: dict[int, np.ndarray]
+
+
+def _one_fold(
+    problem: Problem,
+    plan: Plan,
+    fold: int,
+    train: np.ndarray,
+    test: np.ndarray,
+    counts: Sequence[int],
+    monitor: Monitor,
+) -> HeldOut:
+    extraction = Extraction([])
+    extraction.run(problem, train, plan, max(counts), stream(plan, SEARCHING, fold), monitor)
+    values = extraction.standardised(problem, train, monitor.threads)[1]
+    scores = {}
+    for count in counts:
+        used = values if plan.preset.slides else values[:, :count]
+        rng = stream(plan, CLASSIFYING, fold)
+        scores[count] = fit_and_score(
+            problem.task, plan.classifier, used[train], problem.labels[train], used[test], rng
+        )
+    return HeldOut(problem.labels[test], scores)
+
+
+def cross_fit(
+    problem: Problem,
+    plan: Plan,
+    folds: Folds,
+    counts: Sequence[int],
+    seconds: float,
+    progress: Progress | None,
+    stage: str,
+) -> list[HeldOut]:
+    """Search each fold's training rows, within `seconds` in all."""
+    jobs, remote = thread_count(plan.settings.n_jobs), backend_chosen()
+    # Large folds take turns, with threads inside each, so that memory holds one search at a time.
+    large = problem.cases.lengths.sum() * len(problem.cases.channels) > MAX_VALUES // 2
+    side_by_side = 1 if large and not remote else min(jobs, len(folds))
+    rounds = -(-len(folds) // side_by_side)
+
+    def monitor(fold: int) -> Monitor:
+        def within(_: str, done: float) -> None:
+            if progress is not None:
+                progress(stage, (fold + done) / len(folds))
+
+        alone = side_by_side == 1 and not remote
+        return Monitor(within if alone else None, seconds / rounds, jobs if alone else 1)
+
+    tasks = [(problem, plan, fold + 1, *rows, counts, monitor(fold)) for fold, rows in enumerate(folds)]
+    results = []
+    for result in run_all(_one_fold, tasks, side_by_side):
+        results.append(result)
+        if progress is not None:
+            progress(stage, len(results) / len(folds))
+    return results
+
+
+def fold_quality(task: str, results: list[HeldOut], count: int) -> list[dict[str, float]]:
+    """The quality of each fold that has the labels to measure it."""
+    usable = [
+        one for one in results if task == MULTI_CLASS or 0 < np.count_nonzero(one.labels) < len(one.labels)
+    ]
+    return [quality(task, one.scores[count], one.labels) for one in usable]
+
+
+def quality_curve(task: str, results: list[HeldOut]) -> list[float]:
+    """The mean headline figure for each count of features; empty if no fold can measure it."""
+    by_count = [
+        [next(iter(figures.values())) for figures in fold_quality(task, results, count)]
+        for count in results[0].scores
+    ]
+    return [float(np.mean(figures)) for figures in by_count if figures]
