@@ -1,6 +1,5 @@
 """The typer app. A command's module is imported only when that command is run."""
 
-import sys
 import warnings
 from collections import defaultdict
 from importlib import import_module
@@ -76,7 +75,7 @@ class _Commands(TyperGroup):
                 message = str(error)
             except MemoryError:
                 message = "There is not enough memory for this data."
-        print(f"Error: {message}", file=sys.stderr)
+        tell(f"Error: {message}")
         raise typer.Exit(2)
 
 

@@ -17,13 +17,16 @@ _TRUTHS = {"true": "1", "false": "0"}
 def tidy_text(value: object) -> str:
     """Text without what cannot be seen: outer spaces, and whether an accent is a character of its own."""
     text = value.decode(errors="replace") if isinstance(value, bytes) else str(value)
-    return unicodedata.normalize("NFC", text).strip()
+    return (text if text.isascii() else unicodedata.normalize("NFC", text)).strip()
 
 
 def typed(texts: np.ndarray) -> np.ndarray:
     """Integers, if every text prints the same as one; otherwise the texts."""
-    plain = all(_INTEGER.fullmatch(text) for text in texts.tolist())
-    return texts.astype(np.int64) if plain else texts
+    return texts.astype(np.int64) if all(map(is_plain_integer, texts.tolist())) else texts
+
+
+def is_plain_integer(text: str) -> bool:
+    return _INTEGER.fullmatch(text) is not None
 
 
 def label_key(label: object) -> str:

@@ -30,6 +30,8 @@ def match_names(wanted: Iterable[str], found: Sequence[str]) -> list[int | None]
     """Where each wanted name is among those found: spelled the same, or else the only one like it."""
     exact = {name: place for place, name in enumerate(found)}
     wanted = list(wanted)
+    if exact.keys() >= set(wanted):
+        return [exact[name] for name in wanted]
     alike: dict[str, int | None] = {}
     for name in exact.keys() - wanted:
         key = name_key(name)

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from gefx.data.formats.delimited import table_from_text
+from gefx.data.names import listing
 from gefx.data.options import Options
 from gefx.data.tables.table import Table
 from gefx.errors import DataError, import_extra
@@ -36,12 +37,17 @@ def read_xlsx(path: Path, options: Options) -> Table:
 
     import_extra("openpyxl", "excel")
     try:
-        cells = pd.read_excel(
-            path, options.sheet or 0, header=None, dtype=object, keep_default_na=False, engine="openpyxl"
-        )
+        with pd.ExcelFile(path, engine="openpyxl") as book:
+            if options.sheet not in (None, *book.sheet_names):
+                raise DataError(f'there is no sheet "{options.sheet}", only {listing(book.sheet_names)}')
+            for sheet in [options.sheet] if options.sheet else book.sheet_names:
+                cells = book.parse(sheet, header=None, dtype=object, keep_default_na=False)
+                if len(cells) > 1 and any(
+                    isinstance(cell, int | float) for cell in cells.iloc[-20:].to_numpy().flat
+                ):
+                    break  # the first with numbers, past any cover sheet
     except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError) as error:
         raise DataError(f"{path} cannot be read as a workbook: {error}.") from error
-    table = table_from_text(
-        cells.to_csv(header=False, index=False), str(path), replace(options, separator=",")
-    )
-    return replace(table, kind="xlsx", unit="row")
+    text = cells.to_csv(header=False, index=False)
+    table = table_from_text(text, str(path), replace(options, separator=","))
+    return replace(table, kind=f'sheet "{sheet}"', unit="row")

@@ -1,6 +1,8 @@
 """Time columns: their order, the sampling rate, and the rows that are missing."""
 
+import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -40,7 +42,7 @@ def regular_step(steps: np.ndarray) -> float | None:
     """The sampling interval, if nearly all steps are that or a multiple of it."""
     if not len(steps):
         return None
-    sample = steps[:1_000_000].astype(np.float64)
+    sample = steps.astype(np.float64)
     ratios = sample / np.quantile(sample, 0.25, method="lower")
     single = ratios < 1.5
     on_grid = single | (np.abs(ratios - np.rint(ratios)) < 0.1 * np.minimum(ratios, 2))
@@ -71,29 +73,44 @@ def _dates(table: Table, column: int, options: Options) -> Clock:
     import pandas as pd
 
     cells = table.frame[column]
-    if cells.dtype.kind != "M":
-        cells = cells.astype(str)
     example = str(cells.iloc[0]).strip()
-    if not options.time_format and (
-        table.frame[column].dtype.kind == "m" or ":" in example[:3] or "day" in example
-    ):
-        values = pd.to_timedelta(
-            cells + ":00" * (example.count(":") == 1), errors="coerce"
-        ).dt.total_seconds()
-        _check_parsed(table, column, values.isna().to_numpy())
-        return Clock(values.to_numpy(), 1)
-    try:
-        dates = pd.to_datetime(cells, format=options.time_format or "ISO8601", errors="coerce", utc=True)
-    except ValueError as error:
-        raise DataError(f"--time-format {options.time_format}: {error}.") from error
-    _check_parsed(table, column, dates.isna().to_numpy())
-    return Clock(dates.dt.tz_localize(None).to_numpy(), _SECONDS[dates.dt.unit])
-
-
-def _check_parsed(table: Table, column: int, failed: np.ndarray) -> None:
-    if failed.any():
+    if not options.time_format and (cells.dtype.kind == "m" or ":" in example[:3]):
+        spelled = cells.astype(str) + ":00" * (example.count(":") == 1)
+        times, tick = pd.to_timedelta(spelled, errors="coerce").dt.total_seconds().to_numpy(), 1.0
+    else:
+        times = None if options.time_format else _arrow_dates(cells, example)
+        if times is None:
+            form = options.time_format or "ISO8601"
+            try:
+                dates = pd.to_datetime(
+                    cells if cells.dtype.kind == "M" else cells.astype(str).str.strip(),
+                    format=form,
+                    errors="coerce",
+                    utc=True,
+                )
+            except (ValueError, re.error) as error:
+                raise DataError(f"--time-format {form}: {error}.") from error
+            times = dates.dt.tz_localize(None).to_numpy()
+        tick = _SECONDS[np.datetime_data(times.dtype)[0]]
+    if (failed := np.isnan(times)).any():
         row = int(failed.argmax())
+        if not table.texts(column)[row]:
+            raise DataError(f"{table.place(row, column)}: the time is missing.")
         raise DataError(
-            f'{table.place(row, column)}: expected a number or an ISO time, found "{table.frame[column].iloc[row]}". '
+            f'{table.place(row, column)}: expected a number or an ISO time, found "{table.texts(column)[row]}". '
             'For other dates give the form, such as --time-format "%d/%m/%Y %H:%M:%S".'
         )
+    return Clock(times, tick)
+
+
+def _arrow_dates(cells: Any, example: str) -> np.ndarray | None:
+    """Where pandas holds the text in Arrow, Arrow reads uniform ISO times ten times as fast."""
+    if getattr(cells.dtype, "storage", None) != "pyarrow":
+        return None
+    import pyarrow as pa
+
+    zone = "UTC" if re.search(r":.*[Z+-]", example) else None
+    try:
+        return pa.array(cells).cast(pa.timestamp("us", zone)).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None

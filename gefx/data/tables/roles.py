@@ -85,7 +85,8 @@ def find_roles(names: list[str], options: Options, source: str) -> tuple[dict[st
         if given[role] is None and remembered == NO_COLUMN:
             given[role] = NO_COLUMN
         elif given[role] is None and remembered and not remembered.isdecimal():
-            roles |= {role: column for column in match_names([remembered], names) if column is not None}
+            (column,) = match_names([remembered], names)
+            roles |= {} if column is None else {role: column}
     taken = {*roles.values(), *unused, *signal}
     usual = {
         column: found

@@ -1,12 +1,13 @@
 """A table whose columns are handed out as numbers or as text, with the place of any bad cell."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from gefx.data.classes import checked_labels
 from gefx.data.labels import tidy_text
+from gefx.data.names import listing
 from gefx.data.tables.cells import MISSING, is_numeric, mostly_words
 from gefx.errors import DataError
 
@@ -31,6 +32,7 @@ class Table:
     decimal: str = "."
     cut_off: bool = False
     unit: str = "line"
+    _coded: dict[int, tuple[np.ndarray, np.ndarray]] = field(default_factory=dict, repr=False)
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -45,11 +47,22 @@ class Table:
 
     def sample(self, column: int) -> list[str]:
         """The first cells that are not empty, as text."""
-        return [str(cell).strip() for cell in self.frame[column].dropna().iloc[:_SAMPLE_ROWS]]
+        cells = self.frame[column].iloc[:_SAMPLE_ROWS].dropna()
+        if cells.empty:
+            cells = self.frame[column].dropna().iloc[:_SAMPLE_ROWS]
+        return [str(cell).strip() for cell in cells.tolist()]
 
     def worded(self, columns: list[int]) -> set[int]:
         """Those of the columns that hold words, or dates, rather than numbers."""
         return {column for column in self._unparsed(columns) if mostly_words(self.sample(column))}
+
+    def numeric(self, columns: list[int]) -> list[int]:
+        """The columns that can be signal. Without a header nothing shows that words are meant to be there."""
+        worded = self.worded(columns) if self.headed else set()
+        return [column for column in columns if column not in worded]
+
+    def no_numbers(self) -> DataError:
+        return DataError(f"{self.source} has no columns of numbers. It has {listing(self.names)}.")
 
     def numbers(self, columns: list[int]) -> np.ndarray:
         """(rows, columns) of floats, with NaN for what is missing."""
@@ -67,10 +80,17 @@ class Table:
         """The column's distinct texts, in order of appearance, and each row's place among them."""
         import pandas as pd
 
-        codes, found = pd.factorize(self.frame[column], use_na_sentinel=False)
-        cells = np.where(pd.isna(found), "", np.asarray(found, dtype=object))
-        merged, texts = pd.factorize(np.array([tidy_text(cell) for cell in cells], dtype=object))
-        return texts.astype(str), merged[codes]
+        if column not in self._coded:
+            codes, found = pd.factorize(self.frame[column], use_na_sentinel=False)
+            if found.dtype.kind == "f" and found.hasnans and (found.dropna() % 1 == 0).all():
+                found = found.astype("Int64")  # an empty cell has turned integers into floats
+            cells = np.where(pd.isna(found), "", found.to_numpy(dtype=object)).tolist()
+            texts = np.array(tidied := list(map(tidy_text, cells)), dtype=object)
+            if tidied != cells:
+                merged, texts = pd.factorize(texts)
+                codes = merged[codes]
+            self._coded[column] = texts.astype(str), codes
+        return self._coded[column]
 
     def texts(self, column: int) -> np.ndarray:
         found, codes = self.coded(column)
@@ -100,14 +120,14 @@ class Table:
             try:
                 values[code] = self._number(cell)
             except ValueError:
-                hint = " Numbers take no thousands mark; --decimal names the decimal one." * is_numeric(cell)
+                hint = " Write it as -1234.5, or with --decimal , as -1234,5." * is_numeric(cell)
                 where = self.place(int((codes == code).argmax()), column)
                 raise DataError(f'{where}: expected a number, found "{cell[:60]}".{hint}') from None
         return values[codes]
 
-    def _number(self, cell: Any) -> float:
+    def _number(self, cell: str) -> float:
         if cell in MISSING:
             return np.nan
-        if "_" in cell:
+        if "_" in cell or (self.decimal == "," and "." in cell):
             raise ValueError(cell)
         return float(cell.replace(self.decimal, ".").replace("\u2212", "-"))

@@ -25,9 +25,9 @@ def numbered_columns(names: list[str], columns: list[int]) -> dict[str, list[int
     """
     runs: dict[str, dict[int, int]] = defaultdict(dict)
     for column in columns:
-        if match := _NUMBERED.fullmatch(names[column]):
-            if runs[match[1]].setdefault(int(match[2]), column) != column:
-                return {}
+        match = _NUMBERED.fullmatch(names[column])
+        if match and runs[match[1]].setdefault(int(match[2]), column) != column:
+            return {}
     longest = max(runs.values(), key=len, default={})
     alike = {stem: run for stem, run in runs.items() if run.keys() == longest.keys()}
     in_dates = any(stem.endswith(("-", ":", ".", "/", ",")) or stem[:1].isdigit() for stem in alike)
@@ -59,10 +59,9 @@ def read_wide(
             raise DataError(f"{table.source} lacks the column(s) {listing(missing)} of the training file.")
         signal = [column for column in found if column is not None]
     else:
-        worded = table.worded(free) if table.headed else set()
-        signal = [column for column in free if column not in worded]
+        signal = table.numeric(free)
     if not signal:
-        raise DataError(f"{table.source} has no columns of numbers. It has {listing(table.names)}.")
+        raise table.no_numbers()
     values = table.numbers(signal)
     _check_whole(table, values)
     found_cases = Recordings(values.reshape(len(table), max(len(runs), 1), -1), [])
