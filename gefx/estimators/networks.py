@@ -1,6 +1,8 @@
 """FCN and ResNet as scikit-learn classifiers, for raw series or window features."""
 
+import json
 from dataclasses import fields
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -9,9 +11,14 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from gefx.errors import DataError
+from gefx.errors import DataError, ModelError, import_extra
+from gefx.files import PathLike, atomic_text
 from gefx.plugins.deep import backend
 from gefx.plugins.deep.schedule import Schedule
+
+FORMAT = "gefx network 1"
+STATE = ("mean", "scale", "classes", "weights", "history")
+LEARNED = ("classes_", "n_features_in_", "feature_names_in_")
 
 
 class _Network(ClassifierMixin, BaseEstimator):
@@ -67,6 +74,16 @@ class _Network(ClassifierMixin, BaseEstimator):
         """A row for each epoch: the learning rate, the training loss and the validation loss."""
         return self.state_["history"]
 
+    def save(self, path: PathLike) -> None:
+        """Write a safetensors file, for `gefx.load`."""
+        check_is_fitted(self, "state_")
+        seed = int(self.random_state) if isinstance(self.random_state, int | np.integer) else None
+        learned = {name: vars(self).get(name) for name in LEARNED}
+        about = [self.architecture, self.get_params() | {"random_state": seed}, learned]
+        metadata = {FORMAT: json.dumps(about, default=lambda value: value.tolist())}
+        with atomic_text(path) as stream:
+            stream.buffer.write(import_extra("safetensors.numpy", "deep").save(self.state_, metadata))
+
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = True
@@ -98,3 +115,27 @@ class ResNet(_Network):
     """Three residual blocks of 64, 128 and 128 filters. The options are those of `FCN`."""
 
     architecture = "resnet"
+
+
+def load_network(path: PathLike) -> FCN | ResNet:
+    """The network that `save` wrote. No code is run."""
+    safetensors = import_extra("safetensors", "deep")
+    try:
+        with safetensors.safe_open(path, "numpy") as file:
+            architecture, parameters, learned = json.loads(file.metadata()[FORMAT])
+            network = {"fcn": FCN, "resnet": ResNet}[architecture](**parameters)
+            network.state_ = {name: file.get_tensor(name) for name in STATE}
+        network.classes_, network.n_features_in_ = np.array(learned["classes_"]), learned["n_features_in_"]
+        if learned["feature_names_in_"] is not None:
+            network.feature_names_in_ = np.array(learned["feature_names_in_"], dtype=object)
+    except (safetensors.SafetensorError, OSError, ValueError, TypeError, KeyError) as error:
+        raise ModelError(f"{path} is damaged, or is not a network that gefx saved: {error}") from None
+    return network
+
+
+def holds_tensors(path: PathLike) -> bool:
+    """Whether a file starts as safetensors does: a header's length in eight bytes, then the header."""
+    if not Path(path).is_file():
+        return False
+    with Path(path).open("rb") as stream:
+        return stream.read(9)[4:] == b"\0\0\0\0{"

@@ -1,0 +1,115 @@
+"""The windows preset: fixed statistics, or formulas that are evolved to be applied in each window.
+
+To train a network for each candidate would take seconds. Instead a candidate's sequence is pooled
+into a few numbers for each case, much as a network's last layer pools it, and the usual fitness
+judges those.
+"""
+
+import warnings
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from gefx.data import Cases
+from gefx.errors import GefxWarning, SettingsError, suggest
+from gefx.registry import MULTI_CLASS, FitnessContext, FitnessPlugin
+from gefx.registry.contracts import Scorer
+from gefx.search.extraction import FITNESS_FOLDS, Found, evolve_features
+from gefx.search.monitor import Monitor
+from gefx.search.plan import Plan
+from gefx.search.problem import Problem
+from gefx.search.sampling import MAX_VALUES, sample_rows, with_decoys
+from gefx.search.sliding import EVOLVED, statistic_trees, window_size
+
+OPTIONS = ("length", "stride", "statistics")
+SEGMENTS = 4
+MAX_WINDOWS = 16_000  # over all the cases of a search
+LEAST_WINDOWS = 8  # of each case, if it has as many
+
+
+def pooled(values: np.ndarray, cases: int) -> np.ndarray:
+    """(formulas, cases * windows) -> (formulas, summaries, cases).
+
+    The summaries are a sequence's mean, its spread, and its mean in each of a few segments.
+    """
+    sequences = values.reshape(len(values), cases, -1)
+    windows = sequences.shape[2]
+    segments = np.array_split(np.arange(windows), min(SEGMENTS, windows))
+    summaries = [sequences.mean(axis=2), sequences.std(axis=2)]
+    summaries += [sequences[:, :, part[0] : part[-1] + 1].mean(axis=2) for part in segments]
+    return np.stack(summaries, axis=1)
+
+
+def pooling_fitness(fitness: FitnessPlugin, problem: Problem) -> FitnessPlugin:
+    """A fitness over the windows of the problem's cases: a formula is as good as its best summary."""
+    cases = len(problem.labels)
+    chosen: list[np.ndarray] = []  # the summary by which each earlier feature won
+
+    def summary_losses(scorer: Scorer, summaries: np.ndarray) -> np.ndarray:
+        spreads = np.ptp(summaries, axis=2)
+        usable = np.isfinite(spreads) & (spreads > 1e-12 * np.abs(summaries[:, :, 0]))
+        losses = np.full(usable.shape, np.inf)
+        if usable.any():
+            losses[usable] = scorer(summaries[usable])
+        return np.where(np.isnan(losses), np.inf, losses)
+
+    def prepare(context: FitnessContext) -> Scorer:
+        def next_scorer() -> Scorer:
+            return fitness.scorer(
+                replace(
+                    context,
+                    task=problem.task,
+                    labels=problem.labels,
+                    earlier=np.reshape(chosen, (len(chosen), cases)),
+                    make_folds=lambda: problem.fitness_folds(FITNESS_FOLDS, context.rng),
+                )
+            )
+
+        for feature in context.earlier[len(chosen) :]:
+            summaries = pooled(feature[None], cases)
+            chosen.append(summaries[0, summary_losses(next_scorer(), summaries).argmin()])
+        scorer = next_scorer()
+        return lambda values: summary_losses(scorer, pooled(values, cases)).min(axis=1)
+
+    return replace(fitness, definition=prepare, batch=True, decoys=None)
+
+
+def windows_as_cases(problem: Problem, length: int, stride: int) -> Problem:
+    """Each window as a case, labelled with the case that it came from. Long cases give an even sample."""
+    series = np.asarray(problem.cases.series)
+    cases, channels, _ = series.shape
+    windows = sliding_window_view(series, length, axis=2)[:, :, ::stride]
+    affordable = min(MAX_WINDOWS, MAX_VALUES // (channels * length)) // cases
+    count = min(windows.shape[2], max(LEAST_WINDOWS, affordable))
+    taken = windows[:, :, np.linspace(0, windows.shape[2] - 1, count).round().astype(int)]
+    cut = Cases(taken.transpose(0, 2, 1, 3).reshape(-1, channels, length), problem.cases.channels)
+    return Problem(MULTI_CLASS, cut, np.arange(cases).repeat(count), np.arange(cases), rate=problem.rate)
+
+
+def window_features(
+    problem: Problem, rows: np.ndarray, plan: Plan, rng: np.random.Generator, monitor: Monitor
+) -> tuple[tuple[int, int], Iterator[Found]]:
+    """The window's (length, stride), and the formulas to apply in it. Only `rows` are looked at."""
+    options = dict(plan.settings.windows or {})
+    for name in options.keys() - set(OPTIONS):
+        hint = suggest(str(name), OPTIONS)
+        raise SettingsError(f'Windows have no setting "{name}".{hint} There are: {", ".join(OPTIONS)}.')
+    size = window_size(problem.cases, options.get("length"), options.get("stride"))
+    statistics = "basic" if options.get("statistics") is None else options["statistics"]
+
+    if statistics not in (EVOLVED, [EVOLVED], (EVOLVED,)):
+        if plan.settings.grammar not in (None, plan.preset.grammar) or plan.settings.start_from:
+            message = "The statistics are fixed, so no grammar is searched. To search: --statistics evolved."
+            warnings.warn(message, GefxWarning, stacklevel=2)
+        trees = plan.kept + statistic_trees(statistics, problem.cases.channels)
+        return size, map(Found, dict.fromkeys(trees))
+
+    sample = problem.take(sample_rows(problem, rows, plan.search.to_dict()["max_cases"], rng))
+    sample = with_decoys(sample, plan.fitness, rng)
+    windows = windows_as_cases(sample, *size)
+    everyone = np.arange(len(windows.labels))
+    search = replace(plan.search, max_cases=max(10, len(everyone)))
+    plan = replace(plan, fitness=pooling_fitness(plan.fitness, sample), search=search)
+    return size, evolve_features(windows, everyone, plan, plan.n_features, rng, monitor)
