@@ -12,7 +12,7 @@ from gefx.errors import ModelError, SettingsError, suggest
 ROLES = ("label", "id", "group", "time")
 NO_COLUMN = "none"
 
-_CARRIED_OVER = ("window", "stride", "rate", "time_format", "channels_last", "ignore")
+_CARRIED_OVER = ("window", "stride", "time_format", "channels_last", "ignore")
 _LAYOUT_TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys((*ROLES, "table", "time_format"), (str,)),
     **dict.fromkeys(("channels", "columns", "ignore", "labels"), (list,)),

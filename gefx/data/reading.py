@@ -19,6 +19,7 @@ from gefx.data.formats.text import suffix_of
 from gefx.data.gaps import drop_padding
 from gefx.data.options import NO_COLUMN, Options, make_options
 from gefx.data.recordings import Recordings
+from gefx.data.tables.clock import same_rate
 from gefx.data.tables.interpret import interpret
 from gefx.data.windows import as_points, cut_windows
 from gefx.files import PathLike
@@ -65,8 +66,7 @@ def read_chunks(
 ) -> Iterator[Dataset]:
     """As `read`, but a wide text table or a .npy file comes in parts of about `chunk_values` numbers.
 
-    Any other data comes whole. A file without ids gets its row numbers as ids only where it is cut into
-    windows.
+    Any other data comes whole. Where the parts have no ids, they are given their row numbers.
     """
     settings = make_options(options, layout)
     file = Path(path)
@@ -106,8 +106,10 @@ def _table_chunks(path: Path, options: Options, chunk_values: int) -> Iterator[R
 def _dataset(found: Recordings, options: Options, source: str) -> Dataset:
     found = choose_channels(found, options, source)
     known = options.known
-    found.rate = options.rate or found.rate
     layout = dict(found.layout)
+    if options.rate and found.rate and not same_rate(options.rate, found.rate):
+        layout["times_mislead"] = True  # as when they are in minutes; the next file's will be too
+    found.rate = options.rate or (None if known.get("times_mislead") else found.rate) or known.get("rate")
     if options.window is None:
         unequal = "length" in known and known["length"] is None
         series = drop_padding(found.series, known.get("length"), unequal)

@@ -18,14 +18,10 @@ def as_points(value: int | str, name: str, rate: float | None, fewest: int) -> i
     """A length in points, from a number of points or a duration such as "2.5s"."""
     match = re.fullmatch(r"(\d{1,12})|(\d{0,12}\.?\d{1,12}) ?(ms|s|min|h|d)", str(value).strip())
     if match and match[3] and rate is None:
-        raise SettingsError(
-            f'A {name} of "{value}" needs the sampling rate: give --rate, or a number of points.'
-        )
+        raise SettingsError(f'A {name} of "{value}" needs the sampling rate: give --rate.')
     points = 0 if not match else int(match[1] or round(float(match[2]) * _SECONDS[match[3]] * (rate or 0)))
     if points < fewest:
-        raise SettingsError(
-            f'{name} must be {fewest} or more points, or a duration such as "2s"; got {value!r}.'
-        )
+        raise SettingsError(f'{name} must be {fewest} or more points, or a time such as "2s"; got {value!r}.')
     return points
 
 

@@ -51,7 +51,7 @@ def main(folder):
         peer, ours = seconds(pd.read_csv, path), seconds(gefx.read, path)
         wall, cpu = ours / peer
         print(
-            f"{name}, {path.stat().st_size / 1e6:.0f} MB: pandas {peer[1]:.2f} s, gefx {ours[1]:.2f} s of CPU; "
+            f"{name}, {path.stat().st_size / 1e6:.0f} MB: pandas {peer[1]:.2f} s, gefx {ours[1]:.2f} s; "
             f"ratio {cpu:.2f} CPU, {wall:.2f} wall (at most {floor})"
         )
 

@@ -10,6 +10,15 @@ import inspect
 from collections.abc import Callable
 from typing import Any
 
+import typer
+
+
+def option_maker(section: str) -> Callable[[str, str | None, str], Any]:
+    """Gives `option(flags, metavar, help)`, for options that --help lists under `section`."""
+    return lambda flags, metavar, text: typer.Option(
+        *flags.split(), metavar=metavar, help=text, rich_help_panel=section, show_default=False
+    )
+
 
 def with_groups_expanded(command: Callable[..., Any]) -> Callable[..., Any]:
     own = _parameters(command)

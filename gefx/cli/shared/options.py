@@ -15,6 +15,13 @@ TestOption = Annotated[
 TestLabelsOption = Annotated[
     Path | None, typer.Option("--test-labels", metavar="FILE", help="A second file with the test labels.")
 ]
+FalseAlarmOption = Annotated[
+    float | None,
+    typer.Option(
+        "--false-alarm-rate", metavar="R", help="The share of normal cases called faults: 0.05 is 5%."
+    ),
+]
+JobsOption = Annotated[int, typer.Option("--jobs", "-j", metavar="N", help="Threads; -1 is all cores.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
 CsvOption = Annotated[
     Path | None, typer.Option("--output", "-o", metavar="FILE.csv", help="Write here instead of to stdout.")

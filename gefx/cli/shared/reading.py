@@ -6,17 +6,15 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import numpy as np
-import typer
 
+from gefx.cli.shared.groups import option_maker
 from gefx.cli.shared.output import tell
 from gefx.data import Dataset, read, read_chunks
 from gefx.data.formats.label_file import labels_beside
 from gefx.data.labels import encode
 from gefx.errors import DataError
 
-
-def _option(flag: str, metavar: str | None, text: str) -> Any:
-    return typer.Option(flag, metavar=metavar, help=text, rich_help_panel="Reading data", show_default=False)
+_option = option_maker("Reading data")
 
 
 @dataclass(frozen=True)

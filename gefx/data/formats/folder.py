@@ -12,7 +12,7 @@ from gefx.data.formats.text import suffix_of
 from gefx.data.labels import tidy_text, typed
 from gefx.data.options import NO_COLUMN, Options
 from gefx.data.recordings import Recordings
-from gefx.data.tables.clock import check_rate
+from gefx.data.tables.clock import same_rate
 from gefx.errors import DataError
 
 _NOT_DATA = (".", "~$", "__macosx", "readme", "license", "licence")
@@ -28,9 +28,11 @@ def read_folder(folder: Path, options: Options) -> Recordings:
         parts.append(_recording(path, alike))
         if len(parts[-1].series[0]) != len(first.series[0]):
             raise DataError(
-                f"{path} has {len(parts[-1].series[0])} channel(s), but {files[0]} has {len(first.series[0])}."
+                f"{path} has {len(parts[-1].series[0])} channel(s); {files[0]} has {len(first.series[0])}."
             )
-        check_rate(parts[-1].rate, None if options.rate else first.rate, str(path))
+        rate = parts[-1].rate
+        if rate and first.rate and not options.rate and not same_rate(rate, first.rate):
+            raise DataError(f"{path} is sampled at {rate:g} Hz, but {files[0]} at {first.rate:g} Hz.")
     names = [path.relative_to(folder) for path in files]
     found = replace(first, series=[part.series[0] for part in parts], ids=_ids(names))
     found.notes = [f"folder of {len(files)} files", *first.notes]

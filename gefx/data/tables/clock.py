@@ -13,7 +13,7 @@ from gefx.errors import DataError
 
 _SECONDS = {"h": 3600, "min": 60, "s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 _SPREADSHEET_DAYS = (25_000, 60_000)  # 1968 to 2064
-RATE_TOLERANCE = 0.05
+_RATE_TOLERANCE = 0.05
 
 
 @dataclass
@@ -50,12 +50,8 @@ def regular_step(steps: np.ndarray) -> float | None:
     return float(sample[single].mean()) if regular else None
 
 
-def check_rate(rate: float | None, expected: float | None, source: str) -> None:
-    if rate and expected and abs(rate / expected - 1) > RATE_TOLERANCE:
-        raise DataError(
-            f"{source} is sampled at {rate:.6g} Hz by its times, but {expected:.6g} Hz is expected. "
-            "Resample it; or, if the times are not in seconds, state its --rate."
-        )
+def same_rate(one: float, other: float) -> bool:
+    return abs(one / other - 1) <= _RATE_TOLERANCE
 
 
 def _unstated_tick(values: np.ndarray) -> float | None:
@@ -94,10 +90,10 @@ def _dates(table: Table, column: int, options: Options) -> Clock:
         tick = _SECONDS[np.datetime_data(times.dtype)[0]]
     if (failed := np.isnan(times)).any():
         row = int(failed.argmax())
-        if not table.texts(column)[row]:
+        if not (cell := table.texts(column)[row]):
             raise DataError(f"{table.place(row, column)}: the time is missing.")
         raise DataError(
-            f'{table.place(row, column)}: expected a number or an ISO time, found "{table.texts(column)[row]}". '
+            f'{table.place(row, column)}: expected a number or an ISO time, found "{cell}". '
             'For other dates give the form, such as --time-format "%d/%m/%Y %H:%M:%S".'
         )
     return Clock(times, tick)

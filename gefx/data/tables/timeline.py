@@ -7,7 +7,7 @@ import numpy as np
 
 from gefx.data.gaps import MOST_GAPS
 from gefx.data.options import Options
-from gefx.data.tables.clock import RATE_TOLERANCE, Clock, check_rate, regular_step
+from gefx.data.tables.clock import Clock, regular_step, same_rate
 from gefx.data.tables.table import Table
 from gefx.errors import DataError
 
@@ -67,7 +67,7 @@ def lay_out(
             f"{table.frame.index[earlier]}. Remove the duplicate, name the column that tells the two apart "
             "with --id, or keep the file's order with --time none."
         )
-    _settle_step(line, steps, clock, options, table.source)
+    _settle_step(line, steps, clock, options)
     if line.step and len(late := np.flatnonzero(steps > 1.5 * line.step)):
         missing = np.rint(steps[late] / line.step) - 1
         if options.window:
@@ -113,7 +113,7 @@ def _sorted_rows(owners: np.ndarray, clock: Clock | None) -> np.ndarray:
     return keys
 
 
-def _settle_step(line: Timeline, steps: np.ndarray, clock: Clock, options: Options, source: str) -> None:
+def _settle_step(line: Timeline, steps: np.ndarray, clock: Clock, options: Options) -> None:
     """A model keeps the step of its training file, so that a case's gaps do not depend on other cases."""
     first = steps[:1_000_000]
     step, tick, known = regular_step(first[first > 0]), clock.tick or 1, options.known
@@ -121,13 +121,10 @@ def _settle_step(line: Timeline, steps: np.ndarray, clock: Clock, options: Optio
         line.rate = float(f"{1 / (step * tick):.6g}")
     if not known:
         line.step = step or 0
-        line.layout = {"step": step * tick, "clocked": bool(line.rate and not options.rate)} if step else {}
+        line.layout = {"step": step * tick} if step else {}
         line.notes = [] if step else ["the times are uneven: points are taken in order"]
     elif remembered := known.get("step", 0) / tick:
-        if known.get("clocked") and options.rate == known.get("rate"):
-            check_rate(line.rate, options.rate, source)
-        other_units = step is not None and abs(step / remembered - 1) > RATE_TOLERANCE
-        line.step = step if step and other_units else remembered
+        line.step = step if step and not same_rate(step, remembered) else remembered
 
 
 def _make_room(line: Timeline, places: np.ndarray, missing: np.ndarray) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from gefx.data.labels import label_key
-from gefx.data.options import Options
+from gefx.data.options import NO_COLUMN, Options
 from gefx.data.tables.cells import is_whole, mostly_words
 from gefx.data.tables.table import Table
 from gefx.errors import DataError
@@ -71,6 +71,8 @@ def _label(table: Table, free: list[int]) -> int | None:
 
 def _remembered_label(table: Table, free: list[int], options: Options) -> int | None:
     known = options.known
+    if known.get("label") == NO_COLUMN and not known.get("length"):
+        return None
     at_end = known.get("label", "").isdecimal() and int(known["label"]) > 2
     column = free[-1] if at_end else free[0]
     cells = table.sample(column)
@@ -109,6 +111,6 @@ def _spread(table: Table, free: list[int]) -> int:
 
 def _ambiguous(table: Table, column: int, position: str) -> DataError:
     return DataError(
-        f'{table.place(0, column)}: the file has no header, and "{table.texts(column)[0]}" may be a label or a '
-        f"reading. Say which: --label {position}, or --label none."
+        f'{table.place(0, column)}: the file has no header, and "{table.texts(column)[0]}" may be a label '
+        f"or a reading. Say which: --label {position}, or --label none."
     )
