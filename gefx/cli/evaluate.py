@@ -55,7 +55,7 @@ def command(
     show(f"{counted(len(cases), 'case')}: {figures_text(figures) or 'one label and no threshold'}")
     if confusion:
         outcomes = list(next(iter(confusion.values())))
-        rows = [
+        rows: list[list[object]] = [
             ["label \\ predicted", *outcomes],
             *([label, *row.values()] for label, row in confusion.items()),
         ]

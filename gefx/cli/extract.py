@@ -15,11 +15,12 @@ from gefx.cli.shared.reading import Reading
 from gefx.cli.shared.searching import Searching
 from gefx.cli.shared.summary import show_summary
 from gefx.data import Dataset, find_labels
-from gefx.errors import SettingsError
+from gefx.errors import DataError, SettingsError
 from gefx.model import Features, Model, save_model
 from gefx.registry import NORMAL_ONLY
 from gefx.search import Interrupted, Problem, Progress, Settings, cross_validate, fit_model, make_problem
 from gefx.search.monitor import Deadline
+from gefx.search.problem import MIN_NORMAL
 
 INTERRUPTED = 130  # as shells report Ctrl-C
 
@@ -61,6 +62,10 @@ def command(
     check_output(report, *inputs, output)
     settings = searching.settings(false_alarm_rate=false_alarm_rate, time_limit=time_limit)
     training = reading.read(data)
+    if len(training) < MIN_NORMAL and training.spans is None:
+        raise DataError(
+            f"{data} holds too few cases to learn from. To cut recordings into cases, give --window."
+        )
     testing = reading.read_test(test, training, test_labels)
     if normal_only or (training.y is None and testing is not None):
         training, settings = _without_faults(training, settings)

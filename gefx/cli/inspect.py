@@ -1,5 +1,7 @@
 """gefx inspect"""
 
+from typing import Any
+
 import numpy as np
 
 from gefx.cli.shared.options import DataArgument, JsonOption
@@ -13,7 +15,7 @@ def command(data: DataArgument, reading: Reading, as_json: JsonOption = False) -
     """Show what was read from DATA, and what each column was taken for."""
     dataset = reading.read_quietly(data)
     cases = as_cases(dataset)
-    facts = describe(dataset) | {"channels": cases.channels, "read_as": dataset.notes}
+    facts: dict[str, Any] = describe(dataset) | {"channels": cases.channels, "read_as": dataset.notes}
     if as_json:
         show_json(facts | {"layout": dataset.layout})
         return

@@ -65,7 +65,8 @@ def _check(values: np.ndarray, where: str) -> None:
         raise DataError(
             f"Found infinity in {where}, at point {infinite.argmax()}. Correct it, or make it a gap (NaN)."
         )
-    if (missing := int(np.isnan(values).sum())) > MOST_GAPS * len(values):
+    missing = int(np.isnan(values).sum())
+    if missing == len(values) or missing > max(MOST_GAPS * len(values), _LOST_POINTS):
         raise DataError(
             f"Too much of {where} is gaps (NaN) to fill: {missing} of {len(values)} points. "
             "Leave the case out."

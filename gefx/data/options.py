@@ -16,7 +16,7 @@ _CARRIED_OVER = ("window", "stride", "time_format", "channels_last", "ignore")
 _LAYOUT_TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys((*ROLES, "table", "time_format"), (str,)),
     **dict.fromkeys(("channels", "columns", "ignore", "labels"), (list,)),
-    **dict.fromkeys(("window", "stride", "channels_last"), (int,)),
+    **dict.fromkeys(("window", "stride", "width", "channels_last"), (int,)),
     **dict.fromkeys(("rate", "step", "label_chance"), (int, float)),
     "length": (int, NoneType),
 }

@@ -9,6 +9,7 @@ from gefx.data.dataset import Series
 from gefx.errors import DataError
 
 _SHAPES = "(cases, time), (cases, channels, time) or a list of per-case arrays"
+_NEVER_SIGNAL = ("id", "label", "class", "target", "group", "time", "timestamp", "unnamed: 0")
 
 
 class NotNumbersError(DataError, TypeError):
@@ -75,6 +76,8 @@ def _unequal(cases: list[np.ndarray]) -> list[np.ndarray]:
 
 def _frame_values(frame: Any) -> np.ndarray:
     for name, dtype in zip(frame.columns, frame.dtypes, strict=True):
+        if isinstance(name, str) and name.strip().lower() in _NEVER_SIGNAL:
+            raise DataError(f'Column "{name}" is no point of a series. Drop it from X, or make it the index.')
         if dtype.kind == "c":
             return frame.to_numpy()
         if dtype.kind not in "biuf" and dtype != np.dtype(object):

@@ -8,18 +8,18 @@ from numpy.lib.stride_tricks import sliding_window_view
 from gefx.data.dataset import Dataset, take_rows
 from gefx.data.gaps import MOST_GAPS
 from gefx.data.recordings import Recordings
+from gefx.data.tables.clock import SECONDS
 from gefx.errors import DataError, SettingsError
 
 MOST_VALUES = 1_000_000_000  # in all windows together: 8 GB
-_SECONDS = {"ms": 1e-3, "s": 1, "min": 60, "h": 3600, "d": 86400}
 
 
 def as_points(value: int | str, name: str, rate: float | None, fewest: int) -> int:
-    """A length in points, from a number of points or a duration such as "2.5s"."""
+    """A length in points, from a number of points or a time such as "2.5s"."""
     match = re.fullmatch(r"(\d{1,12})|(\d{0,12}\.?\d{1,12}) ?(ms|s|min|h|d)", str(value).strip())
     if match and match[3] and rate is None:
         raise SettingsError(f'A {name} of "{value}" needs the sampling rate: give --rate.')
-    points = 0 if not match else int(match[1] or round(float(match[2]) * _SECONDS[match[3]] * (rate or 0)))
+    points = 0 if not match else int(match[1] or round(float(match[2]) * SECONDS[match[3]] * (rate or 0)))
     if points < fewest:
         raise SettingsError(f'{name} must be {fewest} or more points, or a time such as "2s"; got {value!r}.')
     return points
@@ -31,7 +31,7 @@ def cut_windows(found: Recordings, window: int, stride: int, training: bool) -> 
     lengths = np.array([case.shape[1] for case in found.series])
     if lengths.min() < window:
         raise DataError(
-            f'Recording "{names[lengths.argmin()]}" has {lengths.min()} points, fewer than a window of {window}.'
+            f'Recording "{names[lengths.argmin()]}" has {lengths.min()} points; a window has {window}.'
         )
     planned = int(((lengths - window) // stride + 1).sum())
     if planned * window * len(found.series[0]) > MOST_VALUES:

@@ -30,7 +30,9 @@ class Searching:
     start_from: Annotated[Texts, _option("--start-from", "FORMULA", "Seed the search; repeatable.")] = None
     window_length: Annotated[int | None, _option("--window-length", "N", "For --preset windows.")] = None
     window_step: Annotated[int | None, _option("--window-step", "N", "For --preset windows.")] = None
-    statistics: Annotated[Texts, _option("--statistics", "SET", "For --preset windows; repeatable.")] = None
+    statistics: Annotated[Texts, _option("--statistics", "S", "basic, extended, evolved or a formula.")] = (
+        None
+    )
     config: Annotated[Path | None, _option("--config", "FILE.toml", "Settings, as from gefx tune.")] = None
     seed: Annotated[int | None, _option("--seed", "N", "Default: 0.")] = None
     jobs: Annotated[int | None, _option("-j --jobs", "N", "Default: all cores.")] = None
@@ -45,10 +47,10 @@ class Searching:
         stored = {} if self.config is None else read_config(self.config)
         count = self.n_features
         windows = _given(
-            length=self.window_length, stride=self.window_step, statistics=_one_or_list(self.statistics)
+            length=self.window_length, stride=self.window_step, statistics=self.statistics or None
         )
         given = _given(
-            normal=_one_or_list(self.normal),
+            normal=self.normal[0] if self.normal and len(self.normal) == 1 else self.normal or None,
             n_features=int(count) if count and count.isdecimal() else count,
             preset=self.preset,
             grammar=self.grammar,
@@ -100,7 +102,3 @@ def read_config(path: Path) -> dict[str, Any]:
 
 def _given(**values: Any) -> dict[str, Any]:
     return {name: value for name, value in values.items() if value is not None}
-
-
-def _one_or_list(values: Texts) -> Any:
-    return values[0] if values and len(values) == 1 else values or None

@@ -25,6 +25,7 @@ def show_summary(model: Model, results: dict[str, Any], path: Path | None, as_js
             "labels": model.labels,
             "seed": model.settings["seed"],
             **{name: model.run.get(name) for name in ("cases", "gaps", "candidates", "added")},
+            "windows": model.features.sliding,
             "primitives": chosen,
             "seconds": model.seconds,
             "model": path,
@@ -52,6 +53,7 @@ def _rows(model: Model, results: dict[str, Any], chosen: dict[str, int]) -> dict
     return {
         "task": f"{model.task}{labels}",
         "search": f"{counted(model.run['candidates'], 'candidate')}, seed {model.settings['seed']}",
+        "windows": "{} points, every {}".format(*model.features.sliding) if model.features.sliding else "",
         "primitives": ", ".join(f"{name} {count}" for name, count in chosen.items()),
         "slowest": _slowest(model.seconds),
         "added": _added(model.run.get("added")),

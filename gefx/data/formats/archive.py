@@ -87,8 +87,8 @@ def read_arff(path: Path, options: Options) -> Recordings:
             cases.append(_case([[row[column] for column in signal]], place))
     labels = [row[roles["label"]] for row in rows] if "label" in roles else []
     found = _recordings(cases, labels, lines, "ARFF file", options)
-    for role in roles.keys() & {"id", "group"}:
-        setattr(found, f"{role}s", typed(np.array([tidy_text(row[roles[role]]) for row in rows])))
+    for named in roles.keys() & {"id", "group"}:
+        setattr(found, f"{named}s", typed(np.array([tidy_text(row[roles[named]]) for row in rows])))
     return found
 
 

@@ -93,7 +93,7 @@ def _read_start(stream: TextIO, source: str, options: Options) -> _Start:
 
 def _arguments(start: _Start, source: str, options: Options, large: bool) -> dict[str, Any]:
     """For pandas. Blank lines stay, so that rows can be counted as lines."""
-    roles, free = find_roles(start.names, options, source)
+    roles, free = find_roles(start.names, start.headed, options, source)
     width = len(start.names)
 
     def all_cells(column: int, test: Callable[[str], bool]) -> bool:

@@ -1,7 +1,9 @@
 """A folder with a file to a recording, and a subfolder to a label."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -9,7 +11,7 @@ from gefx.data.channels import choose_channels
 from gefx.data.classes import checked_labels
 from gefx.data.formats.files import SUFFIXES, read_file
 from gefx.data.formats.text import suffix_of
-from gefx.data.labels import tidy_text, typed
+from gefx.data.labels import encode, tidy_text, typed
 from gefx.data.options import NO_COLUMN, Options
 from gefx.data.recordings import Recordings
 from gefx.data.tables.clock import same_rate
@@ -21,46 +23,42 @@ _NOT_DATA = (".", "~$", "__macosx", "readme", "license", "licence")
 def read_folder(folder: Path, options: Options) -> Recordings:
     files = _files(folder, options)
     options = replace(options, table="long")
-    parts = [_recording(files[0], options)]
-    first = parts[0]
-    alike = replace(options, channels=first.channels or ())
+    first = _recording(files[0], options)
+    parts = [first]
     for path in files[1:]:
-        parts.append(_recording(path, alike))
-        if len(parts[-1].series[0]) != len(first.series[0]):
-            raise DataError(
-                f"{path} has {len(parts[-1].series[0])} channel(s); {files[0]} has {len(first.series[0])}."
-            )
-        rate = parts[-1].rate
-        if rate and first.rate and not options.rate and not same_rate(rate, first.rate):
-            raise DataError(f"{path} is sampled at {rate:g} Hz, but {files[0]} at {first.rate:g} Hz.")
+        parts.append(part := _recording(path, replace(options, channels=first.channels or ())))
+        if (count := len(part.series[0])) != len(first.series[0]):
+            raise DataError(f"{path} has {count} channel(s); {files[0]} has {len(first.series[0])}.")
+        if part.rate and first.rate and not options.rate and not same_rate(part.rate, first.rate):
+            raise DataError(f"{path} is sampled at {part.rate:g} Hz, but {files[0]} at {first.rate:g} Hz.")
     names = [path.relative_to(folder) for path in files]
-    found = replace(first, series=[part.series[0] for part in parts], ids=_ids(names))
-    found.notes = [f"folder of {len(files)} files", *first.notes]
-    for name in ("labels", "groups", "times", "point_labels"):
-        held = [getattr(part, name) for part in parts]
-        values = None if any(each is None for each in held) else [each[0] for each in held]
-        setattr(found, name, np.array(values) if values and name in ("labels", "groups") else values)
-    if any(part.point_labels for part in parts) and all(
-        part.point_labels or part.labels is not None for part in parts
-    ):
-        found.point_labels = [
-            (part.point_labels or [np.repeat(np.asarray(part.labels), part.series[0].shape[1])])[0]
-            for part in parts
-        ]
-    if (
-        found.labels is None
-        and found.point_labels is None
-        and options.label != NO_COLUMN
-        and not options.labels
-    ):
-        subfolders, codes = np.unique(
-            [tidy_text(name.parts[0]) if name.parent.name else "" for name in names], return_inverse=True
-        )
-        found.labels = checked_labels(
-            subfolders, codes, lambda row: str(files[row]), strict=not options.known
-        )
-        found.notes += ["label from the subfolder"] * (found.labels is not None)
+    labels, groups = _of_all(part.labels for part in parts), _of_all(part.groups for part in parts)
+    changing = any(part.point_labels for part in parts)
+    found = replace(
+        first,
+        series=[part.series[0] for part in parts],
+        notes=[f"folder of {len(files)} file(s)", *first.notes],
+        ids=_ids(names),
+        labels=None if labels is None else np.array(labels),
+        groups=None if groups is None else np.array(groups),
+        times=_of_all(part.times for part in parts),
+        point_labels=_of_all(map(_point_labels, parts)) if changing else None,
+    )
+    if labels is None and found.point_labels is None and options.label != NO_COLUMN:
+        subfolders = [tidy_text(name.parts[0]) if name.parent.name else "" for name in names]
+        found.labels = checked_labels(*encode(subfolders), lambda row: str(files[row]), not options.known)
+        found.notes += [] if found.labels is None else ["label from the subfolder"]
     return found
+
+
+def _of_all(held: Iterable[Any]) -> list[Any] | None:
+    """Each file's one entry, if every file has one."""
+    held = list(held)
+    return None if any(each is None for each in held) else [each[0] for each in held]
+
+
+def _point_labels(part: Recordings) -> list[np.ndarray] | None:
+    return part.point_labels if part.labels is None else [np.repeat(part.labels, part.series[0].shape[1])]
 
 
 def _files(folder: Path, options: Options) -> list[Path]:
@@ -91,11 +89,8 @@ def _recording(path: Path, options: Options) -> Recordings:
 def _ids(names: list[Path]) -> np.ndarray:
     """The file's name without its extension or, where that is not unique, more of its path."""
     stems = [Path(name.as_posix().removesuffix(".gz")).with_suffix("") for name in names]
-    choices = (
-        [stem.name for stem in stems],
-        [stem.as_posix() for stem in stems],
-        [name.as_posix() for name in names],
-    )
-    return typed(
-        np.array([tidy_text(each) for each in next(ids for ids in choices if len(set(ids)) == len(ids))])
-    )
+    for ids in ([stem.name for stem in stems], map(Path.as_posix, stems), map(Path.as_posix, names)):
+        texts = [tidy_text(each) for each in ids]
+        if len(set(texts)) == len(texts):
+            break
+    return typed(np.array(texts))

@@ -17,26 +17,30 @@ def find_start(rows: list[Row], options: Options) -> tuple[int | None, int]:
         return None, filled[0]
     if options.header and options.skip_rows is not None:
         return filled[0], filled[0] + 1
+    # The lower half is past any title: it shows how wide the table is, and which columns hold numbers.
     body = [rows[place] for place in filled[len(filled) // 2 :]]
     width = sorted(map(_reach, body))[(len(body) - 1) // 2]
-    columns = [column for column in range(width) if column < _EDGE or column >= width - _EDGE]
-    numeric = [c for c in columns if not mostly_words([row[c] for row in body if c < len(row)])]
+    numeric = [at for at in _edges(width) if not mostly_words([row[at] for row in body if at < len(row)])]
     top = filled[:_TITLE_ROWS]
-    whole = [place for place in top if _reach(rows[place]) >= width - 1 and _count(rows[place]) >= width / 2]
-    whole = [place for place in whole if _reach(rows[place]) >= width] or whole
+    nearly = [place for place in top if _reach(rows[place]) >= width - 1 and _count(rows[place]) >= width / 2]
+    spanning = [place for place in nearly if _reach(rows[place]) >= width]
 
-    header = next((place for place in whole if _names_a_role(place, rows, options)), None)
+    header = next((place for place in spanning + nearly if _names_a_role(place, rows, options)), None)
     if header is None:
         data = next((place for place in top if _is_data(rows[place], numeric, width)), None)
-        above = [place for place in whole if data is None or place < data]
+        above = [place for place in spanning if data is None or place < data]
         if above and (numeric or options.header):
-            header = min(above, key=lambda place: -len(set(rows[place]) - {""}))
+            header = max(above, key=lambda place: len(set(rows[place]) - {""}))  # not a row of units
         elif data is not None and (options.header or _numbers_the_columns(rows, data)):
             header = data
         else:
             return None, filled[0] if data is None else data
     below = next((place for place in filled if place > header), len(rows))
     return header, below + 1 if below < len(rows) - 1 and _is_units(rows[below], numeric) else below
+
+
+def _edges(width: int) -> list[int]:
+    return [column for column in range(width) if column < _EDGE or column >= width - _EDGE]
 
 
 def _reach(row: Row) -> int:
@@ -51,7 +55,7 @@ def _names_a_role(place: int, rows: list[Row], options: Options) -> bool:
     """A cell such as "label" marks the header, unless it is one of the column's values."""
     given = {name_key(name) for role in ROLES if (name := getattr(options, role) or options.known.get(role))}
     row = rows[place]
-    for column in {*range(min(_EDGE, len(row))), *range(max(len(row) - _EDGE, 0), len(row))}:
+    for column in _edges(len(row)):
         cell = row[column]
         if is_word(cell) and (usual_role(cell) or name_key(cell) in given):
             alike = [other for other in rows if other[column : column + 1] == [cell]]
@@ -69,13 +73,9 @@ def _is_data(row: Row, numeric: list[int], width: int) -> bool:
 
 
 def _is_units(row: Row, numeric: list[int]) -> bool:
+    """Words over several columns of numbers. One word alone is a stray, and must be refused."""
     words = sum(is_word(row[column]) for column in numeric if column < len(row))
-    return (
-        words > len(numeric) / 2
-        and _count(row) > 1
-        and not any(c.isdigit() for c in row[0])
-        and (not any(map(is_numeric, row)) and len(numeric) > 1)
-    )
+    return words > max(len(numeric) / 2, 1) and not any(map(is_numeric, row))
 
 
 def _numbers_the_columns(rows: list[Row], place: int) -> bool:

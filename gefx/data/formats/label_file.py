@@ -33,8 +33,9 @@ def attach_labels(found: Recordings, path: Path, options: Options) -> None:
             found.labels = label_array(values, str(path), options)
         else:
             _from_table(found, path, options)
-    found.point_labels = None
-    found.notes.append(f"labels from {path.name}")
+    if found.labels is not None:
+        found.point_labels = None
+        found.notes.append(f"labels from {path.name}")
 
 
 def _from_table(found: Recordings, path: Path, options: Options) -> None:
@@ -42,17 +43,22 @@ def _from_table(found: Recordings, path: Path, options: Options) -> None:
     table = read_table(path, plain)
     if not table.headed and len(table) == len(found.series) + 1:
         table = read_table(path, replace(plain, header=True, skip_rows=0))
-    roles, free = find_roles(table.names, replace(plain, label=options.label), str(path))
+    roles, free = find_roles(table.names, table.headed, replace(plain, label=options.label), str(path))
     free = [column for column in free if table.frame[column].count()]
     if "label" not in roles and free and (len(free) == 1 or len(free) + ("id" in roles) == 2):
         roles["label"] = free.pop()
     if "label" not in roles:
         raise DataError(f"{path}: which of {listing(table.names)} is the label? Name it with --label.")
     if "id" not in roles and found.ids is not None:
-        key = [column for column in free if not numbers_rows(table.names[column])] or [roles.get("group")]
-        roles |= {} if key[0] is None else {"id": key[0]}
+        named = [column for column in free if not numbers_rows(table.names[column])]
+        if (key := next(iter(named), roles.get("group"))) is not None:
+            roles["id"] = key
     if "id" in roles and found.ids is not None:
         rows = _rows_by_id(table, roles["id"], found.ids)
+        if (rows < 0).any():
+            if options.known and not options.labels:
+                return  # a model's input needs no labels, and nobody asked for these
+            raise DataError(f"{path} has no label for {listing(found.ids[rows < 0], 5)}.")
     else:
         _check_count(len(table), found, path)
         rows = np.arange(len(table))
@@ -75,7 +81,4 @@ def _rows_by_id(table: Table, column: int, ids: np.ndarray) -> np.ndarray:
             raise DataError(f'{table.place(row, column)}: the id "{name}" stands twice.')
     loosely = {label_key(name): row for row, name in enumerate(names)}
     loosely |= {Path(name).stem: row for row, name in enumerate(names) if suffix_of(Path(name)) in SUFFIXES}
-    found = [rows.get(name, loosely.get(label_key(name), -1)) for name in ids.astype(str).tolist()]
-    if -1 in found:
-        raise DataError(f"{table.source} has no label for {listing(ids[np.array(found) < 0], 5)}.")
-    return np.array(found)
+    return np.array([rows.get(name, loosely.get(label_key(name), -1)) for name in ids.astype(str).tolist()])

@@ -41,10 +41,8 @@ def read_xlsx(path: Path, options: Options) -> Table:
             if options.sheet not in (None, *book.sheet_names):
                 raise DataError(f'there is no sheet "{options.sheet}", only {listing(book.sheet_names)}')
             for sheet in [options.sheet] if options.sheet else book.sheet_names:
-                cells = book.parse(sheet, header=None, dtype=object, keep_default_na=False)
-                if len(cells) > 1 and any(
-                    isinstance(cell, int | float) for cell in cells.iloc[-20:].to_numpy().flat
-                ):
+                cells = pd.read_excel(book, sheet, header=None, dtype=object, keep_default_na=False)
+                if sum(isinstance(cell, int | float) for cell in cells.iloc[-20:].to_numpy().flat) > 2:
                     break  # the first with numbers, past any cover sheet
     except (zipfile.BadZipFile, KeyError, SyntaxError, ValueError) as error:
         raise DataError(f"{path} cannot be read as a workbook: {error}.") from error

@@ -11,7 +11,7 @@ from gefx.data.tables.roles import time_unit
 from gefx.data.tables.table import Table
 from gefx.errors import DataError
 
-_SECONDS = {"h": 3600, "min": 60, "s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
+SECONDS = {"d": 86400, "h": 3600, "min": 60, "s": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 _SPREADSHEET_DAYS = (25_000, 60_000)  # 1968 to 2064
 _RATE_TOLERANCE = 0.05
 
@@ -35,7 +35,7 @@ def read_clock(table: Table, column: int, options: Options) -> Clock:
     values = cells.to_numpy() if cells.dtype == np.int64 else table.numbers([column])[:, 0]
     if not (finite := np.isfinite(values)).all():
         raise DataError(f"{table.place(int(finite.argmin()), column)}: the time is missing.")
-    return Clock(values, _SECONDS.get(time_unit(table.names[column]) or "") or _unstated_tick(values))
+    return Clock(values, SECONDS.get(time_unit(table.names[column]) or "") or _unstated_tick(values))
 
 
 def regular_step(steps: np.ndarray) -> float | None:
@@ -87,7 +87,7 @@ def _dates(table: Table, column: int, options: Options) -> Clock:
             except (ValueError, re.error) as error:
                 raise DataError(f"--time-format {form}: {error}.") from error
             times = dates.dt.tz_localize(None).to_numpy()
-        tick = _SECONDS[np.datetime_data(times.dtype)[0]]
+        tick = SECONDS[np.datetime_data(times.dtype)[0]]
     if (failed := np.isnan(times)).any():
         row = int(failed.argmax())
         if not (cell := table.texts(column)[row]):

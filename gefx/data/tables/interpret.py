@@ -9,26 +9,25 @@ from gefx.data.tables.long import read_long
 from gefx.data.tables.roles import find_roles, numbers_rows
 from gefx.data.tables.table import Table
 from gefx.data.tables.unheaded import guess_roles, label_memory
-from gefx.data.tables.wide import counts_points, numbered_columns, read_wide
+from gefx.data.tables.wide import numbered_columns, read_wide
 from gefx.errors import DataError
 
 _FEWEST_POINTS = 8  # fewer columns than this, with names of their own, are channels
+_MANY_POINTS = 24  # this many numbered columns are points in time, unless their name says otherwise
+_CHANNEL_STEMS = {"ch", "chan", "channel", "sensor", "eeg", "emg", "dim", "axis", "lead"}
+_POINT_STEMS = {"", "h", "hh", "hour", "v", "value", "sample", "point"}
 
 
 def interpret(table: Table, options: Options) -> Recordings:
-    roles, free = find_roles(table.names, options, table.source)
+    roles, free = find_roles(table.names, table.headed, options, table.source)
     row_numbers, free = _split_unnamed(table, free) if table.headed else (None, free)
     runs = numbered_columns(table.names, free) if table.headed else {}
     shape = options.table or _shape(table, roles, free, runs, options)
     if shape == "wide":
-        roles.pop("time", None) if "id" in roles or options.id else roles.update(
-            {"id": roles.pop("time")} if "time" in roles else {}
-        )
-        roles |= (
-            _wide_extras(table, roles, free, row_numbers, options)
-            if table.headed
-            else guess_roles(table, roles, free, options)
-        )
+        if table.headed:
+            _settle_wide_roles(table, roles, free, row_numbers, options)
+        else:
+            roles |= guess_roles(table, free, options, taken=roles.keys())
         found, signal = read_wide(table, roles, _without(free, roles), runs, options)
         if found.labels is not None and not table.headed and isinstance(found.series, np.ndarray):
             found.layout |= label_memory(found.labels, found.series)
@@ -38,6 +37,7 @@ def interpret(table: Table, options: Options) -> Recordings:
 
     found.layout |= {"table": shape} | {role: table.names[column] for role, column in roles.items()}
     found.layout |= {role: NO_COLUMN for role in ROLES if getattr(options, role) == NO_COLUMN}
+    found.layout |= {} if table.headed else {"width": len(table.names)}
     used = {*signal, *roles.values()}
     unused = [name for column, name in enumerate(table.names) if name and column not in used]
     found.notes[:0] = [
@@ -71,9 +71,15 @@ def _split_unnamed(table: Table, free: list[int]) -> tuple[int | None, list[int]
 def _shape(
     table: Table, roles: dict[str, int], free: list[int], runs: dict[str, list[int]], options: Options
 ) -> str:
-    if counts_points(runs):
+    stem, count = next(((name_key(stem) if stem else "", len(run)) for stem, run in runs.items()), (None, 0))
+    if stem in ("t", "time"):
         return "wide"
-    if "time" in roles or len(free) == 1:
+    if "time" in roles:  # one row may still be a whole day of readings, with its date
+        daily = count >= _MANY_POINTS and stem in _POINT_STEMS and table.worded([roles["time"]])
+        return "wide" if daily else "long"
+    if count >= _MANY_POINTS and stem not in _CHANNEL_STEMS and (not options.window or count > 64):
+        return "wide"
+    if len(free) == 1:
         return "long"
     if options.known.get("table") in ("wide", "long"):
         return str(options.known["table"])
@@ -86,20 +92,18 @@ def _shape(
     return "long" if len(free) < _FEWEST_POINTS and not runs and len(table) > 1 else "wide"
 
 
-def _wide_extras(
+def _settle_wide_roles(
     table: Table, roles: dict[str, int], free: list[int], row_numbers: int | None, options: Options
-) -> dict[str, int]:
-    """Names that say less than the usual ones. Among channels, "y" would be an axis."""
-    extras = {}
+) -> None:
+    """Columns whose names say less than the usual ones. Among channels, "y" would be an axis."""
     edges = {name_key(table.names[column]): column for column in free[:3] + free[-3:]}
-    if "label" not in roles and options.label is None and "y" in edges:
-        extras["label"] = edges["y"]
-    if "id" not in roles and options.id is None:
-        worded = sorted(table.worded(free[:1]) - set(extras.values()))
-        named = [column for column in worded if len(table.coded(column)[0]) == len(table)]
-        for column in ([edges["sample"]] if "sample" in edges else named) or [row_numbers]:
-            extras |= {} if column is None else {"id": column}
-    return extras
+    if options.label is None and "y" in edges:
+        roles.setdefault("label", edges["y"])
+    words = table.worded(_without(free[:1], roles))
+    names = next((column for column in words if len(table.coded(column)[0]) == len(table)), None)
+    for column in (roles.pop("time", None), edges.get("sample"), names, row_numbers):
+        if column is not None and options.id is None:
+            roles.setdefault("id", column)
 
 
 def _settle_long_roles(
@@ -113,7 +117,11 @@ def _settle_long_roles(
         _join_date(table, roles["time"])
         return
     first = free[0] if row_numbers is None and len(free) > 1 else row_numbers
-    if first is not None and len(table) > 2 and _runs_like_time(table, first, first == row_numbers, options):
+    if (
+        first is not None
+        and len(table) > 2
+        and _runs_like_time(table, first, first == row_numbers, roles, options)
+    ):
         roles["time"] = first
 
 
@@ -124,16 +132,17 @@ def _join_date(table: Table, column: int) -> None:
         table.frame[column] = table.frame[days[0]].astype(str) + " " + table.frame[column].astype(str)
 
 
-def _runs_like_time(table: Table, column: int, numbers_the_rows: bool, options: Options) -> bool:
+def _runs_like_time(
+    table: Table, column: int, numbers_the_rows: bool, roles: dict[str, int], options: Options
+) -> bool:
     """A first column of dates, or one that rises in even steps, is time whatever it is called."""
     if table.names[column] in options.wanted_channels:
         return False
     if table.worded([column]):
         return all(cell[:4].isdecimal() and cell[4:5] == "-" for cell in table.sample(column))
     steps = np.diff(table.numbers([column])[:200, 0])
-    return (
-        not numbers_the_rows
-        and len(steps) > 6
-        and steps[0] > 0
-        and bool(np.allclose(steps, steps[0], rtol=0.05, atol=0))
-    )
+    rises = steps[steps > 0]  # it falls back where the next recording starts
+    if numbers_the_rows or len(rises) <= max(6, 0.8 * len(steps)) or not steps.all():
+        return False
+    restarts = "id" in roles or "group" in roles
+    return (restarts or len(rises) == len(steps)) and bool(np.allclose(rises, rises[0], rtol=0.02, atol=0))

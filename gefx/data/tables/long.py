@@ -97,7 +97,7 @@ def _add_labels(
     strict = not options.known
     if (highest == lowest).all():
         points = line.starts.copy()
-        for case in np.flatnonzero(of_points[points] != highest):
+        for case in np.flatnonzero(of_points[points] != highest).tolist():
             points[case] += (line.span(of_points, case) > 0).argmax()
         found.labels = table.labels(column, strict, line.rows[points])
     elif options.window:
@@ -110,5 +110,5 @@ def _add_labels(
         raise DataError(
             f'{table.place(row, column)}: the label of "{ids[case]}" changes from "{texts[codes[rows[0]]]}" '
             f'to "{texts[codes[row]]}". To cut the recording into labelled cases, give --window; '
-            "if this is no label, --label none."
+            "if the column is no label, --ignore it."
         )

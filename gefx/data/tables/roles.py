@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from gefx.data.names import listing, match_names, name_key
 from gefx.data.options import NO_COLUMN, ROLES, Options
@@ -64,37 +65,47 @@ def find_column(name: str, names: Sequence[str], source: str) -> int:
     return column
 
 
-def find_roles(names: list[str], options: Options, source: str) -> tuple[dict[str, int], list[int]]:
+def find_roles(
+    names: list[str], headed: bool, options: Options, source: str
+) -> tuple[dict[str, int], list[int]]:
     """The column of each role, and the columns that are left for signal.
 
-    An option comes first, then the name in the training file, then the usual names. A second column with
-    a usual name is no signal either: it would most likely give the label away.
+    An option comes first, then the training file, then the usual names. A second column with a usual name
+    is no signal either: it would most likely give the label away.
     """
-    given = {role: getattr(options, role) for role in ROLES}
-    roles = {
-        role: find_column(name, names, source)
-        for role, name in given.items()
-        if name not in (None, NO_COLUMN)
-    }
-    unused = set(match_names(options.ignore, names))
-    if not options.known:
+    given = {role: name for role in ROLES if (name := getattr(options, role)) is not None}
+    roles = {role: find_column(name, names, source) for role, name in given.items() if name != NO_COLUMN}
+    for role, column in _remembered(names, headed, options.known).items():
+        if role not in given and column not in roles.values():
+            roles[role] = column
+    if options.known:
+        unused = set(match_names(options.ignore, names))
+    else:
         unused = {find_column(name, names, source) for name in options.ignore}
-    signal = set(match_names(options.wanted_channels, names))
-    for role in ROLES:
-        remembered = options.known.get(role)
-        if given[role] is None and remembered == NO_COLUMN:
-            given[role] = NO_COLUMN
-        elif given[role] is None and remembered and not remembered.isdecimal():
-            (column,) = match_names([remembered], names)
-            roles |= {} if column is None else {role: column}
-    taken = {*roles.values(), *unused, *signal}
-    usual = {
-        column: found
-        for column, name in enumerate(names)
-        if column not in taken and (found := usual_role(name))
-    }
-    for column, (role, _) in sorted(usual.items(), key=lambda each: each[1]):
-        if given[role] is None:
+    taken = {*roles.values(), *unused, *match_names(options.wanted_channels, names)}
+    usual = {column: usual_role(name) for column, name in enumerate(names) if column not in taken}
+    ranked = sorted((found, column) for column, found in usual.items() if found)
+    for (role, _), column in ranked:
+        if role not in given and options.known.get(role) != NO_COLUMN:
             roles.setdefault(role, column)
-    spoken_for = {*roles.values(), *unused, *usual}
+    spoken_for = {*roles.values(), *unused, *(column for _, column in ranked)}
     return roles, [column for column in range(len(names)) if column not in spoken_for]
+
+
+def _remembered(names: list[str], headed: bool, known: dict[str, Any]) -> dict[str, int]:
+    """The training file's roles. Without headers these go by position, if the columns are as many."""
+    wanted = {role: known[role] for role in ROLES if known.get(role, NO_COLUMN) not in ("", NO_COLUMN)}
+    if headed == ("width" in known):
+        return {}
+    if not headed:
+        label = wanted.pop("label", "") if known.get("table") == "wide" or len(names) < known["width"] else ""
+        if not known.get("length") and known.get("table") == "wide":
+            return {}  # the width of unequal cases says nothing
+        if label.isdecimal() and len(names) == known["width"] - 1:  # the same, but for the label
+            wanted = {
+                role: str(int(at) - (int(at) > int(label))) for role, at in wanted.items() if at.isdecimal()
+            }
+        elif len(names) != known["width"]:
+            return {}
+    found = match_names(wanted.values(), names)
+    return {role: column for role, column in zip(wanted, found, strict=True) if column is not None}

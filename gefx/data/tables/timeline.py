@@ -7,7 +7,7 @@ import numpy as np
 
 from gefx.data.gaps import MOST_GAPS
 from gefx.data.options import Options
-from gefx.data.tables.clock import Clock, regular_step, same_rate
+from gefx.data.tables.clock import Clock, regular_step
 from gefx.data.tables.table import Table
 from gefx.errors import DataError
 
@@ -115,16 +115,18 @@ def _sorted_rows(owners: np.ndarray, clock: Clock | None) -> np.ndarray:
 
 def _settle_step(line: Timeline, steps: np.ndarray, clock: Clock, options: Options) -> None:
     """A model keeps the step of its training file, so that a case's gaps do not depend on other cases."""
-    first = steps[:1_000_000]
-    step, tick, known = regular_step(first[first > 0]), clock.tick or 1, options.known
+    sample = steps[:1_000_000][steps[:1_000_000] > 0]
+    step, tick = regular_step(sample), clock.tick or 1
+    remembered = options.known.get("step", 0) / tick
+    single = sample[np.abs(sample - remembered) < 0.4 * remembered]
+    if len(single) >= 0.1 * len(sample) > 0:  # else the file has other units, or another rate
+        step, line.step = float(single.mean()), remembered
+    elif step and (remembered or not options.known):
+        line.step = step
     if step and clock.tick:
         line.rate = float(f"{1 / (step * tick):.6g}")
-    if not known:
-        line.step = step or 0
-        line.layout = {"step": step * tick} if step else {}
-        line.notes = [] if step else ["the times are uneven: points are taken in order"]
-    elif remembered := known.get("step", 0) / tick:
-        line.step = step if step and not same_rate(step, remembered) else remembered
+    line.layout = {"step": line.step * tick} if line.step else {}
+    line.notes = [] if step else ["the times are uneven: points are taken in order"]
 
 
 def _make_room(line: Timeline, places: np.ndarray, missing: np.ndarray) -> None:

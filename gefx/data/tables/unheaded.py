@@ -1,5 +1,6 @@
 """Without a header, only the values can tell a label from a first reading."""
 
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -14,14 +15,14 @@ _BEYOND_CHANCE = 1e-3
 _MOST_LABELS = 200
 
 
-def guess_roles(table: Table, roles: dict[str, int], free: list[int], options: Options) -> dict[str, int]:
+def guess_roles(table: Table, free: list[int], options: Options, taken: Container[str]) -> dict[str, int]:
     """The id and label of a wide table, where no option names them."""
     guessed: dict[str, int] = {}
     if len(free) < 2:
         return guessed
-    if options.id is None and _is_id(table, free, options):
+    if options.id is None and "id" not in taken and _is_id(table, free, options):
         guessed["id"], free = free[0], free[1:]
-    if options.label is None and options.labels is None and len(free) > 1:
+    if options.label is None and "label" not in taken and len(free) > 1:
         column = _remembered_label(table, free, options) if options.known else _label(table, free)
         guessed |= {} if column is None else {"label": column}
     return guessed
@@ -38,12 +39,11 @@ def label_memory(labels: np.ndarray, series: np.ndarray) -> dict[str, Any]:
 
 def _is_id(table: Table, free: list[int], options: Options) -> bool:
     cells = table.sample(free[0])
-    if len(set(cells)) < len(cells) or any(
-        label_key(c) in options.known.get("labels", ()) for c in cells if not is_whole(c)
-    ):
+    if len(set(cells)) < len(cells):
         return False
     if mostly_words(cells):
-        return len(cells) > 2 or mostly_words(table.sample(free[1])) or "id" in options.known
+        labels = any(label_key(cell) in options.known.get("labels", ()) for cell in cells)
+        return not labels and (len(cells) > 2 or mostly_words(table.sample(free[1])) or "id" in options.known)
     if options.known and ("id" not in options.known or len(free) == options.known.get("length")):
         return False
     return len(cells) > 4 and all(map(is_whole, cells)) and set(np.diff(table.numbers(free[:1])[:, 0])) == {1}
@@ -57,8 +57,8 @@ def _label(table: Table, free: list[int]) -> int | None:
         return free[-1]
     whole_signal = _whole_signal(table, free)
     if all(map(is_whole, first)):
-        classes = len(set(table.coded(free[0])[0]))
-        like_ucr = "comma" not in table.kind.split("-")[0] and "semicolon" not in table.kind
+        classes = len(table.coded(free[0])[0])
+        like_ucr = table.kind.startswith(("tab", "space"))
         if not whole_signal and (classes > 1 or like_ucr or label_key(first[0]) != "0"):
             return free[0]
         if like_ucr and classes <= len(table) / 2 and classes < _spread(table, free):

@@ -13,7 +13,6 @@ from gefx.data.tables.table import Table
 from gefx.errors import DataError
 
 _NUMBERED = re.compile(r"(.*?)(\d{1,9})", re.S)
-_CHANNEL_STEMS = {"ch", "chan", "channel", "sensor", "s", "eeg", "emg", "dim", "axis", "lead"}
 _SUMMARIES = {"total", "totals", "sum", "mean", "average"}
 _FEWEST_NUMBERED = 4
 
@@ -39,14 +38,6 @@ def numbered_columns(names: list[str], columns: list[int]) -> dict[str, list[int
     return {stem: [run[number] for number in sorted(run)] for stem, run in alike.items()}
 
 
-def counts_points(runs: dict[str, list[int]]) -> bool:
-    """Whether numbered columns are surely points in time, rather than numbered channels."""
-    for stem, run in runs.items():
-        key = name_key(stem) if stem else "t"
-        return key in ("t", "time") or (len(run) >= 24 and key not in _CHANNEL_STEMS)
-    return False
-
-
 def read_wide(
     table: Table, roles: dict[str, int], free: list[int], runs: dict[str, list[int]], options: Options
 ) -> tuple[Recordings, list[int]]:
@@ -64,24 +55,26 @@ def read_wide(
         raise table.no_numbers()
     values = table.numbers(signal)
     _check_whole(table, values)
-    found_cases = Recordings(values.reshape(len(table), max(len(runs), 1), -1), [])
+    cases = Recordings(values.reshape(len(table), max(len(runs), 1), -1), [])
     if len(runs) > 1:
-        found_cases.channels = tuple(re.sub(r"[\s_]+t?$", "", stem) for stem in runs)
-    if table.headed and not runs:
-        found_cases.layout["columns"] = [table.names[column] for column in signal]
+        cases.channels = tuple(re.sub(r"[\s_]+t?$", "", stem) for stem in runs)
+    names = [table.names[column] for column in signal]
+    # Dates and times differ from file to file, and a name that repeats finds no column.
+    if not runs and len(set(names)) == len(names) and not any(name[:1].isdigit() for name in names):
+        cases.layout["columns"] = names
     if "label" in roles:
-        found_cases.labels = table.labels(roles["label"], strict=not options.known)
+        cases.labels = table.labels(roles["label"], strict=not options.known)
     if "group" in roles:
         groups, codes = table.filled(roles["group"])
-        found_cases.groups = typed(groups)[codes]
+        cases.groups = typed(groups)[codes]
     if "id" in roles:
         ids, codes = table.filled(roles["id"])
         if name_key(ids[codes[-1]]) in _SUMMARIES:
             raise DataError(f'{table.place(-1)}: "{ids[codes[-1]]}" sums up the cases above. Remove the row.')
-        found_cases.ids = typed(ids)[codes]
-        if len(ids) < len(codes) and found_cases.groups is None and options.group is None:
-            found_cases.groups = found_cases.ids  # rows that share an id are of one subject or machine
-    return found_cases, signal
+        cases.ids = typed(ids)[codes]
+        if len(ids) < len(codes) and cases.groups is None and options.group is None:
+            cases.groups = cases.ids  # rows that share an id are of one subject or machine
+    return cases, signal
 
 
 def _check_whole(table: Table, values: np.ndarray) -> None:
