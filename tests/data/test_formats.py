@@ -134,7 +134,7 @@ SOUND = {
     "a.npy": saved(np.save, X[:2, 0, :3]),
     "a.npz": saved(np.savez_compressed, X=X[:2, 0, :3], y=[1, 2]),
     "wide.csv": b"id,label,t0,t1,t2,t3\na,x,1,2,3,4.5\nb,y,5,6,,8\n",
-    "long.csv": b"id;time;v;label\na;2024-01-01;1,5;x\na;2024-01-02;2;x\nb;2024-01-01;3;y\nb;2024-01-02;4;y\n",
+    "long.csv": b"id;time;v;label\na;2024-01-01;1,5;x\na;2024-01-02;2;x\nb;2024-01-01;3;y\n",
     "steps.csv": b"subject,t,v,w\n1,0,1,2\n1,1,2,3\n1,2,3,4\n2,0,1,1\n2,1,5,5\n",
     "ucr.tsv": b"1\t0.5\t1.5\t2\n2\t3.5\t4\t5\n1\t1.5\t2.5\tNaN\n",
 }

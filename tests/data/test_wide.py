@@ -99,6 +99,7 @@ def test_labels_keep_their_spelling(write, labels, points):
         (CLEAN[:-6], "stops in the middle of a case"),
         (lines(["target,t0,t1,t2,t3", *(f"{n / 7},1,2,3,4" for n in range(9))]), "regression target"),
         (HEADER + "\n", "no rows"),
+        ("a,b\nNA,NA\n", "every cell is missing"),
         ("", "is empty"),
         ("\n \n", "is empty"),
         (bytes(range(256)) * 9, "is not text"),

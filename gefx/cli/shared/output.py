@@ -92,8 +92,8 @@ def csv_output(path: PathLike | None) -> Iterator[Callable[[Mapping[str, Any]], 
 def _cells(column: Any) -> Iterable[Any]:
     kind = column.dtype.kind if hasattr(column, "dtype") else "O"
     if kind == "M":
-        whole_seconds = (column.astype("datetime64[s]") == column).all()
-        return column.astype("datetime64[s]" if whole_seconds else column.dtype).astype(str).tolist()
+        coarse = (column.astype(f"datetime64[{unit}]") for unit in ("s", "ms", "us", "ns"))
+        return next(times for times in coarse if (times == column).all()).astype(str).tolist()
     values = column.tolist() if hasattr(column, "tolist") else column
     return values if kind in "biuf" else map(_as_text, values)
 

@@ -19,6 +19,15 @@ from gefx.data.recordings import Recordings
 from gefx.data.shapes import as_series, check_axes
 from gefx.errors import DataError, GefxError
 
+_DAMAGE = (
+    ValueError,
+    EOFError,
+    SyntaxError,
+    RuntimeError,
+    MemoryError,
+    tokenize.TokenError,
+    zipfile.BadZipFile,
+)
 _KEYS = {
     "series": ("x", "data", "series"),
     "labels": ("y", "labels", "label"),
@@ -84,7 +93,7 @@ def _as_data_error(path: Path) -> Iterator[None]:
         yield
     except GefxError:
         raise
-    except (ValueError, EOFError, SyntaxError, MemoryError, tokenize.TokenError, zipfile.BadZipFile) as error:
+    except _DAMAGE as error:
         if "object" in str(error).lower() and "contains pickled" not in str(error):
             raise DataError(
                 f"{path} holds Python objects, and loading those can run code. "

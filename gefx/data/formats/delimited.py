@@ -140,7 +140,7 @@ def _tables(
     kind = f"{dialect.SEPARATORS[start.separator]}-separated text"
     kind += " with decimal commas" * (start.decimal == ",") + " without a header" * (not start.headed)
     frames = _frames(data, source, arguments)
-    following = next(frames, None)
+    following, found = next(frames, None), False
     while (frame := following) is not None:
         following = next(frames, None)
         frame.index += start.lines + 1
@@ -150,6 +150,9 @@ def _tables(
         if len(frame):
             ends_open = cut_off and following is None
             yield Table(source, kind, start.names, frame, start.headed, start.decimal, ends_open)
+            found = True
+    if not found:
+        raise DataError(f"{source} has no values: every cell is missing.")
 
 
 def _frames(data: Any, source: str, arguments: dict[str, Any]) -> Iterator[Any]:

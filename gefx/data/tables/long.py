@@ -70,7 +70,7 @@ def _recordings(table: Table, roles: dict[str, int]) -> tuple[np.ndarray, np.nda
     """The ids, sorted so that the order of the rows does not matter, and each row's place among them."""
     parts = [table.filled(roles[role]) for role in ("group", "id") if role in roles]
     if not parts:
-        return np.array([Path(table.source).name.split(".")[0]]), np.zeros(len(table), dtype=np.int64)
+        return np.array([Path(table.source.removesuffix(".gz")).stem]), np.zeros(len(table), dtype=np.int64)
     names, codes = parts[-1]
     if len(parts) == 2:
         groups, members = parts[0]
