@@ -2,10 +2,14 @@
 
 import os
 import socket
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+from collections.abc import Callable, Generator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from gefx.compute.threads import thread_count
+from gefx.errors import GefxWarning
 from gefx.registry import Plugin, users_own
 from gefx.registry.catalogue import adopt
 
@@ -14,19 +18,44 @@ def _here() -> tuple[str, int]:
     return socket.gethostname(), os.getpid()
 
 
-def _carry(
-    origin: tuple[str, int], plugins: list[Plugin], function: Callable[..., Any], *arguments: Any
-) -> Any:
-    if origin != _here():
-        adopt(plugins)
-    return function(*arguments)
+@lru_cache(maxsize=1)
+def _unpacked(packed: bytes) -> list[Plugin]:
+    """A worker keeps the plugins from one task to the next, so that it compiles each only once."""
+    import cloudpickle
+
+    return cloudpickle.loads(packed)
+
+
+@dataclass
+class _Carried:
+    """A function that takes the user's plugins along when it is sent to another process."""
+
+    function: Callable[..., Any]
+    origin: tuple[str, int]
+    packed: bytes | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        import cloudpickle
+
+        return _Carried, (self.function, self.origin, self.packed or cloudpickle.dumps(users_own()))
+
+    def __call__(self, *arguments: Any) -> Any:
+        if self.packed and self.origin != _here():
+            adopt(_unpacked(self.packed))
+            warnings.simplefilter("ignore", GefxWarning)  # the caller checked the same settings, and warned
+        return self.function(*arguments)
+
+
+def _dask_backend() -> Any:
+    from joblib.parallel import get_active_backend
+
+    backend = get_active_backend()[0]
+    return backend if "dask" in type(backend).__name__.lower() else None
 
 
 def backend_chosen() -> bool:
     """Whether the caller has sent joblib's work to a cluster."""
-    from joblib.parallel import get_active_backend
-
-    return "dask" in type(get_active_backend()[0]).__name__.lower()
+    return _dask_backend() is not None
 
 
 def run_all(
@@ -34,12 +63,25 @@ def run_all(
     tasks: Sequence[tuple[Any, ...]],
     n_jobs: int | None,
     prefer: str = "threads",
-) -> Iterator[Any]:
-    """`function(*task)` for each task, in order. The user's plugins go along to other processes."""
-    if thread_count(n_jobs) == 1 and not backend_chosen():
-        return (function(*task) for task in tasks)
-    from joblib import Parallel, delayed
+) -> Generator[Any, None, None]:
+    """`function(*task)` for each task, in order. Closing the generator drops the tasks that are left."""
+    carried = _Carried(function, _here())
+    if (backend := _dask_backend()) is not None:
+        from gefx.search.cluster import run_on_cluster
 
-    jobs = -1 if backend_chosen() else thread_count(n_jobs)
-    calls = (delayed(_carry)(_here(), users_own(), function, *task) for task in tasks)
-    return Parallel(jobs, prefer=prefer, return_as="generator", batch_size=1)(calls)
+        with backend.retrieval_context():  # within a Dask task, this frees its thread for the ones it awaits
+            yield from run_on_cluster(backend.client, carried, tasks)
+    elif thread_count(n_jobs) == 1:
+        yield from (function(*task) for task in tasks)
+    else:
+        from joblib import Parallel, delayed
+
+        parallel = Parallel(thread_count(n_jobs), prefer=prefer, return_as="generator", batch_size=1)
+        results = parallel(delayed(carried)(*task) for task in tasks)
+        try:
+            for result in results:  # noqa: UP028 (yield from would close it before the filter is set)
+                yield result
+        finally:
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".*adjusting the input task iterator")
+                results.close()

@@ -1,0 +1,1 @@
+"""Tuning with Optuna, and comparisons with baselines."""
