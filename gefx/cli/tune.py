@@ -152,7 +152,9 @@ def _show(summary: dict[str, Any], tuning: Tuning) -> None:
     if shares := [f"{name} {share:.0%}" for name, share in tuning.importances.items() if share >= 0.05]:
         show(f"What mattered, roughly: {', '.join(shares)}.")
     best, verdict = f"Trial {summary['best_trial']}", tuning.verdict
-    if tuning.challenger is None:
+    if len(trials) < 2:
+        show("That is too few to compare, so the defaults stay. Allow more trials, or more time.")
+    elif tuning.challenger is None:
         show("No trial outscored the defaults, so they stay.")
     elif verdict is None:
         show(f"{best} led, but there was no time to measure it again, so the defaults stay.")

@@ -88,11 +88,9 @@ class Referee:
         row, last = [], time.monotonic()
         with closing(run_all(held_out_score, tasks, self.space.settings.n_jobs, "processes")) as results:
             for done, score in enumerate(results, start=1):
-                self.fits, self.seconds, last = (
-                    self.fits + 1,
-                    self.seconds + time.monotonic() - last,
-                    time.monotonic(),
-                )
+                if self.fits:  # the first also waits for the workers to start
+                    self.seconds += time.monotonic() - last
+                self.fits, last = self.fits + 1, time.monotonic()
                 row.append(score)
                 if len(row) == len(folds):
                     yield row

@@ -98,7 +98,7 @@ class _Run:
             scored = len(self.study.get_trials(deepcopy=False, states=SCORED))
             stage, done = f"{scored} trials done", max(scored / self.n_trials, elapsed / self.limit)
             needed = _COST_OF_A_FULL_FIT * self.final_fits * referee.seconds / max(1, referee.fits)
-            elapsed += min(needed, self.limit / 2)
+            elapsed += min(needed, self.limit / 2) if scored else 0
         else:
             stage, done = (
                 "measuring the best trial again",

@@ -1,0 +1,51 @@
+"""How much faster two cores are than one, on whole commands. It needs a machine with nothing else to do.
+
+    python tests/benchmarks/scaling.py ../shared/data/ucr
+
+Times include starting Python and its workers. The outputs of one job and two must be identical.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+GEFX = [sys.executable, "-c", "from gefx.cli import main; main()"]
+WORK = {
+    "tune": "tune {folder}/CricketX/CricketX_TRAIN.tsv.gz --normal 1 --trials 100",
+    "tune, paper preset": "tune {folder}/Ham/Ham_TRAIN.tsv.gz --normal 1 --preset paper",
+    "extract, detector": "extract {folder}/ECG5000/ECG5000_TEST.tsv.gz --normal 1 --preset paper",
+    "extract, classifier": "extract {folder}/ECG5000/ECG5000_TEST.tsv.gz",
+}
+
+
+def run(command, folder, jobs, output):
+    arguments = [word.format(folder=folder) for word in command.split()]
+    started = time.perf_counter()
+    subprocess.run([*GEFX, *arguments, "--jobs", str(jobs), "-o", output], check=True, capture_output=True)
+    return time.perf_counter() - started
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path, help="the UCR archive")
+    parser.add_argument("--only", nargs="+", choices=WORK, default=list(WORK))
+    parser.add_argument("--repeats", type=int, default=2, help="the best time counts, so none is a compile")
+    given = parser.parse_args()
+    print(f"{'':22}{'1 job':>8}{'2 jobs':>8}{'speed-up':>10}")
+    with tempfile.TemporaryDirectory() as scratch:
+        for name in given.only:
+            outputs = {jobs: Path(scratch, str(jobs)) for jobs in (1, 2)}
+            one, two = (
+                min(run(WORK[name], given.folder, jobs, output) for _ in range(given.repeats))
+                for jobs, output in outputs.items()
+            )
+            if outputs[1].read_bytes() != outputs[2].read_bytes():
+                sys.exit(f"{name}: one job and two wrote different files.")
+            print(f"{name:22}{one:7.1f}s{two:7.1f}s{one / two:10.2f}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
