@@ -66,6 +66,8 @@ def command(
         raise DataError(
             f"{data} holds too few cases to learn from. To cut recordings into cases, give --window."
         )
+    if training.y is None and not (normal_only or reading.label or searching.normal):
+        tell("With no labels, every case counts as normal. If a column holds them, name it with --label.")
     testing = reading.read_test(test, training, test_labels)
     if normal_only or (training.y is None and testing is not None):
         training, settings = _without_faults(training, settings)

@@ -68,7 +68,7 @@ def _grouped_folds(
     if homes.min() < 2 and spans is None:
         raise DataError(
             f"All of {scarcest} is in one group, and a fold never splits a group. "
-            "Add cases from another group, or leave the groups out."
+            "Add cases from another group, or leave the groups out (--group none)."
         )
     by_time = np.isin(members, members[homes[codes] < 2])
     units = [len(rows) if by_time[rows].any() else home for rows, home in zip(by_class, homes, strict=True)]

@@ -24,7 +24,7 @@ from gefx.data.tables.interpret import interpret
 from gefx.data.windows import as_points, cut_windows
 from gefx.files import PathLike
 
-CHUNK_VALUES = 2_000_000
+CHUNK_VALUES = 1_000_000
 
 
 def read(path: PathLike, *, layout: dict[str, Any] | None = None, **options: Any) -> Dataset:

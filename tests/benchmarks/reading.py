@@ -1,4 +1,5 @@
-"""How long gefx.read takes on large CSV files, against a bare pandas.read_csv in the same run.
+"""What users' own data costs: large CSV files against a bare pandas.read_csv, and a candidate on
+multichannel or unequal cases against one on plain cases of the same size.
 
 python tests/benchmarks/reading.py FOLDER    (the files are generated there once, 500 MB in all)
 """
@@ -42,7 +43,33 @@ def seconds(read, path):
     return np.min(runs, axis=0)
 
 
-def main(folder):
+def candidate_seconds(X, y, preset):
+    extractor = gefx.FeatureExtractor(normal=0, preset=preset, random_state=0, n_jobs=1)
+    runs = []
+    for _ in range(2):  # the first may compile
+        start = time.process_time()
+        extractor.fit(X, y)
+        runs.append((time.process_time() - start) / extractor.n_candidates_)
+    return min(runs)
+
+
+def compare_shapes(cases=150, points=300):
+    rng = np.random.default_rng(0)
+    y = np.arange(cases) % 2
+    X = rng.normal(size=(cases, 2 * points)) * (1 + 0.1 * y[:, None])
+    shapes = {
+        "3 channels": X[:, :points].reshape(cases, 3, -1),
+        "unequal lengths": [case[: rng.integers(points // 2, points * 3 // 2)] for case in X],
+    }
+    for preset in ("default", "paper"):
+        plain = candidate_seconds(X[:, :points], y, preset)
+        ratios = (f"{name} {candidate_seconds(data, y, preset) / plain:.2f}" for name, data in shapes.items())
+        print(
+            f"{preset} preset: {plain * 1e6:.0f} us a candidate; {', '.join(ratios)} times that (at most 2)"
+        )
+
+
+def compare_reading(folder):
     folder.mkdir(parents=True, exist_ok=True)
     for name, write, floor in (("wide", write_wide, 1.5), ("long", write_long, 3)):
         path = folder / f"{name}.csv"
@@ -57,4 +84,5 @@ def main(folder):
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    compare_reading(Path(sys.argv[1]))
+    compare_shapes()

@@ -269,3 +269,19 @@ def test_a_full_stdout_gets_one_message():
         2,
         "Error: Cannot write the output: No space left on device.\n",
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "cases"),
+    [
+        ("uea/JapaneseVowels/JapaneseVowels_{}.ts", 370),
+        ("ucr/PickupGestureWiimoteZ/PickupGestureWiimoteZ_{}.tsv.gz", 50),
+        ("ucr/DodgerLoopGame/DodgerLoopGame_{}.tsv.gz", 138),
+        ("formats/long_robot_failures.csv", 88),
+    ],
+)
+def test_real_data_with_channels_unequal_lengths_and_gaps(shared, name, cases):
+    train, test = (shlex.quote(str(shared / "data" / name.format(split))) for split in ("TRAIN", "TEST"))
+    classes = len(summary(f"extract {train} {QUICK} -n 4 -o real.json")["labels"])
+    assert len(table(f"predict real.json {test}")) == cases
+    assert summary(f"evaluate real.json {test}")["accuracy"] > 1.2 / classes

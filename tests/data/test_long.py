@@ -27,6 +27,7 @@ def load(write):
     ("columns", "rate"),
     [
         ({}, None),
+        ({"time": None, "sample": TICKS}, None),
         ({"time": TICKS / 10}, 10),
         ({"time": None, "Time (ms)": TICKS * 100}, 10),
         ({"time": 1_700_000_000_000_000_000 + TICKS * 10**8}, 10),
@@ -78,6 +79,7 @@ def test_unequal_lengths(load):
         (frame().iloc[[*range(30), 12]], 'line 32: "2" has the same time here as in line 14'),
         (frame(label=["ok"] * 5 + ["bad"] * 25), 'line 7, column "label": the label of "1" changes'),
         (frame(y=["oops", *range(29)]), 'line 2, column "y": expected a number'),
+        (frame(y=["ERR"] * 20 + [1] * 10), 'expected a number, found "ERR"'),
         (frame(id=[None] + ["a"] * 29), 'line 2, column "id": the cell is empty'),
         (frame(time=[*TICKS[:-1], 10**12]), 'most of "10" is missing'),
     ],

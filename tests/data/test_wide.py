@@ -131,6 +131,11 @@ def test_numbered_runs_are_channels(write):
     assert data.X.tolist() == [[[0, 1, 2, 3], [10, 11, 12, 13]]]
 
 
+def test_a_case_may_carry_its_date(write):
+    frame = pd.DataFrame(np.eye(3, 30)).add_prefix("x").assign(id=[1, 2, 3], date="2024-01-01")
+    assert read(write(frame.to_csv(index=False))).X.shape == (3, 30)
+
+
 def test_rows_that_share_an_id_are_a_group(write):
     assert read(write(CLEAN.replace("009", "007"))).groups.tolist() == ["007", "008", "007"]
 

@@ -68,11 +68,8 @@ def read_arff(path: Path, options: Options) -> Recordings:
         if line.startswith("{"):
             raise DataError(f"{place}: sparse ARFF is not supported. Save it dense.")
         quote = '"' if '"' in line and "'" not in line.partition('"')[0] else "'"
-        rows.append(
-            next(csv.reader([line], quotechar=quote, skipinitialspace=True))
-            if len(line) < 100_000
-            else _long_row(line, quote)
-        )
+        csv.field_size_limit(max(csv.field_size_limit(), len(line)))  # a relational value is a whole case
+        rows.append(next(csv.reader([line], quotechar=quote, skipinitialspace=True)))
         if len(rows[-1]) != len(attributes):
             raise DataError(f"{place}: expected {len(attributes)} values, found {len(rows[-1])}.")
     if not signal:
@@ -90,11 +87,6 @@ def read_arff(path: Path, options: Options) -> Recordings:
     for named in roles.keys() & {"id", "group"}:
         setattr(found, f"{named}s", typed(np.array([tidy_text(row[roles[named]]) for row in rows])))
     return found
-
-
-def _long_row(line: str, quote: str) -> list[str]:
-    """The csv module has a process-wide limit on a field, which a relational value can pass."""
-    return [cell.strip().strip(quote) for cell in re.findall(rf"\s*{quote}[^{quote}]*{quote}|[^,]+", line)]
 
 
 def _sections(path: Path, options: Options) -> tuple[list[Line], list[Line]]:

@@ -20,7 +20,7 @@ from gefx.data.tables.table import Table
 from gefx.errors import DataError
 
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 200, 200_000
-_WIDE_COLUMNS, _LARGE_BYTES = 100, 20_000_000
+_WIDE_COLUMNS, _LARGE_BYTES, _FEWEST_ROWS = 100, 20_000_000, 200
 
 
 @dataclass
@@ -44,7 +44,9 @@ def read_delimited(path: Path, options: Options, chunk_values: int | None = None
     large = path.stat().st_size > _LARGE_BYTES
     arguments = _arguments(start, str(path), options, large) | {"encoding": encoding}
     if chunk_values:
-        arguments["chunksize"] = max(chunk_values // len(start.names), 1)
+        # pandas pays for every column of every chunk, so very long cases must not come a few at a time.
+        fewest = _FEWEST_ROWS if len(start.names) > _WIDE_COLUMNS else 1
+        arguments["chunksize"] = max(chunk_values // len(start.names), fewest)
     with path.open("rb") as raw:
         raw.seek(-1, os.SEEK_END)
         cut_off = raw.read() not in b"\r\n\0" and path.suffix.lower() != ".gz"
@@ -108,26 +110,30 @@ def _arguments(start: _Start, source: str, options: Options, large: bool) -> dic
             for column in edges
             if all_cells(column, lambda cell: is_whole(cell) or is_word(cell) or cell == "None")
         }
-    arguments = {
+    arguments: dict[str, Any] = {
         "sep": r"\s+" if start.separator == " " else start.separator,
         "decimal": start.decimal,
         "header": None,
         "skiprows": start.skipped,
         "names": range(width),
         "keep_default_na": False,
-        "na_values": {column: [""] if column in texts else MISSING for column in range(width)},
         "skip_blank_lines": False,
         "skipinitialspace": True,
     }
-    # Any dtype by column doubles the time that pandas takes. Converters cost little where rows are few;
-    # where they are many, words and plain integers keep their spelling unaided.
-    if width > _WIDE_COLUMNS:
-        return arguments | {"converters": dict.fromkeys(texts, lambda cell: cell or None)}
+    if width > _WIDE_COLUMNS:  # any setting by column would cost pandas dearly; converters cost little
+        return arguments | {"na_values": MISSING, "converters": dict.fromkeys(texts, _as_text)}
+    arguments["na_values"] = {column: [""] if column in texts else MISSING for column in range(width)}
+    # A dtype doubles the time for many rows, and words and plain integers keep their spelling without one.
     if large and all(
         all_cells(column, is_plain_integer) or all_cells(column, _stays_text) for column in texts
     ):
         return arguments
     return arguments | {"dtype": dict.fromkeys(texts, str)}
+
+
+def _as_text(cell: str) -> str | None:
+    """A space, which `Table` strips again, keeps a label such as "None" from being taken as missing."""
+    return f"{cell} " if cell and cell in MISSING else cell or None
 
 
 def _stays_text(cell: str) -> bool:

@@ -15,6 +15,7 @@ from gefx.errors import DataError
 _FEWEST_POINTS = 8  # fewer columns than this, with names of their own, are channels
 _MANY_POINTS = 24  # this many numbered columns are points in time, unless their name says otherwise
 _CHANNEL_STEMS = {"ch", "chan", "channel", "sensor", "eeg", "emg", "dim", "axis", "lead"}
+_COUNTERS = {"index", "idx", "sample", "point"}  # time, within a recording that has an id
 _POINT_STEMS = {"", "h", "hh", "hour", "v", "value", "sample", "point"}
 
 
@@ -74,10 +75,11 @@ def _shape(
     stem, count = next(((name_key(stem) if stem else "", len(run)) for stem, run in runs.items()), (None, 0))
     if stem in ("t", "time"):
         return "wide"
-    if "time" in roles:  # one row may still be a whole day of readings, with its date
-        daily = count >= _MANY_POINTS and stem in _POINT_STEMS and table.worded([roles["time"]])
-        return "wide" if daily else "long"
-    if count >= _MANY_POINTS and stem not in _CHANNEL_STEMS and (not options.window or count > 64):
+    many = count >= _MANY_POINTS and stem not in _CHANNEL_STEMS
+    if "time" in roles:  # a row may still be a whole case, with its date
+        daily = stem in _POINT_STEMS and table.worded([roles["time"]])
+        return "wide" if many and (daily or _ids_are_unique(table, roles)) else "long"
+    if many and (not options.window or count > 64):
         return "wide"
     if len(free) == 1:
         return "long"
@@ -90,6 +92,10 @@ def _shape(
     if "id" in roles:
         return "long" if len(table.coded(roles["id"])[0]) <= len(table) / 2 else "wide"
     return "long" if len(free) < _FEWEST_POINTS and not runs and len(table) > 1 else "wide"
+
+
+def _ids_are_unique(table: Table, roles: dict[str, int]) -> bool:
+    return "id" in roles and len(table.coded(roles["id"])[0]) == len(table)
 
 
 def _settle_wide_roles(
@@ -109,12 +115,18 @@ def _settle_wide_roles(
 def _settle_long_roles(
     table: Table, roles: dict[str, int], free: list[int], row_numbers: int | None, options: Options
 ) -> None:
-    if "id" in roles and options.id is None and len(table.coded(roles["id"])[0]) == len(table) > 1:
+    if options.id is None and len(table) > 1 and _ids_are_unique(table, roles):
         del roles["id"]  # it numbers the rows, not recordings
     if options.time is not None:
         return
     if "time" in roles:
         _join_date(table, roles["time"])
+        return
+    counters = [
+        at for at, name in enumerate(table.names) if name_key(name) in _COUNTERS and at not in roles.values()
+    ]
+    if counters and "id" in roles and {*free} - {*counters} and table.frame[counters[0]].dtype.kind == "i":
+        roles["time"] = counters[0]
         return
     first = free[0] if row_numbers is None and len(free) > 1 else row_numbers
     if (

@@ -57,8 +57,12 @@ class Table:
         return {column for column in self._unparsed(columns) if mostly_words(self.sample(column))}
 
     def numeric(self, columns: list[int]) -> list[int]:
-        """The columns that can be signal. Without a header nothing shows that words are meant to be there."""
+        """The columns that are meant as signal: all but those with a name and hardly a number."""
         worded = self.worded(columns) if self.headed else set()
+        for column in list(worded):
+            cells = self.frame[column].iloc[:: max(len(self) // _SAMPLE_ROWS, 1)].dropna().astype(str)
+            if sum(map(is_numeric, cells)) > len(cells) / 4:
+                worded.remove(column)
         return [column for column in columns if column not in worded]
 
     def no_numbers(self) -> DataError:

@@ -94,10 +94,10 @@ def _sorted_rows(owners: np.ndarray, clock: Clock | None) -> np.ndarray:
         return np.argsort(owners, kind="stable")
     keys = clock.ticks - clock.ticks.min()
     row_bits = len(keys).bit_length()
-    if keys.dtype.kind == "i":
+    if keys.dtype.kind == "i":  # whole seconds, say, counted in microseconds
         unit = max(int(np.gcd.reduce(keys[:1000])), 1)
-        coarse = keys // unit
-        keys = coarse if (coarse * unit == keys).all() else keys
+        if unit > 1 and not any((part // unit * unit != part).any() for part in np.array_split(keys, 100)):
+            keys //= unit
     span = int(keys.max()) + 1
     if keys.dtype.kind != "i" or span * (int(owners.max()) + 1) >= 2**63:
         keys, moments = pd.factorize(clock.ticks, sort=True)
@@ -107,7 +107,7 @@ def _sorted_rows(owners: np.ndarray, clock: Clock | None) -> np.ndarray:
         return np.argsort(keys)
     # Recording, time and row packed into one integer: NumPy sorts values four times as fast as it argsorts.
     keys <<= row_bits
-    keys |= np.arange(len(keys))
+    keys |= np.arange(len(keys), dtype=np.uint32)
     keys.sort()
     keys &= (1 << row_bits) - 1
     return keys
