@@ -7,11 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from gefx.errors import DataError, ModelError, import_extra
+from gefx.estimators.base import seed_of
 from gefx.files import PathLike, atomic_text
 from gefx.plugins.deep import backend
 from gefx.plugins.deep.schedule import Schedule
@@ -34,7 +35,7 @@ class _Network(ClassifierMixin, BaseEstimator):
         batch_size: int = Schedule.batch_size,
         validation_fraction: float = Schedule.validation_fraction,
         progress: bool | None = None,
-        random_state: int | np.random.RandomState | None = None,
+        random_state: Any = None,
     ) -> None:
         self.max_epochs = max_epochs
         self.patience = patience
@@ -51,7 +52,7 @@ class _Network(ClassifierMixin, BaseEstimator):
         X, y = validate_data(self, X, y, allow_nd=True, dtype=np.float64)
         check_classification_targets(y)
         classes, labels = np.unique(y, return_inverse=True)
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31 - 1))
+        rng = np.random.default_rng(seed_of(self.random_state))
         self.state_ = backend().fit(
             self.architecture, _with_channels(X), labels, rng, schedule, self.progress
         )

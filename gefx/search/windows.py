@@ -43,17 +43,17 @@ def pooled(values: np.ndarray, cases: int) -> np.ndarray:
 
 
 def pooling_fitness(fitness: FitnessPlugin, problem: Problem) -> FitnessPlugin:
-    """A fitness over the windows of the problem's cases: a formula is as good as its best summary."""
+    """A fitness over the windows of the problem's cases: the mean loss of a formula's summaries."""
     cases = len(problem.labels)
-    chosen: list[np.ndarray] = []  # the summary by which each earlier feature won
+    chosen: list[np.ndarray] = []  # the best summary of each earlier feature
 
-    def summary_losses(scorer: Scorer, summaries: np.ndarray) -> np.ndarray:
+    def summary_losses(scorer: Scorer, summaries: np.ndarray) -> np.ma.MaskedArray:
         spreads = np.ptp(summaries, axis=2)
         usable = np.isfinite(spreads) & (spreads > 1e-12 * np.abs(summaries[:, :, 0]))
         losses = np.full(usable.shape, np.inf)
         if usable.any():
             losses[usable] = scorer(summaries[usable])
-        return np.where(np.isnan(losses), np.inf, losses)
+        return np.ma.masked_invalid(losses)
 
     def prepare(context: FitnessContext) -> Scorer:
         def next_scorer() -> Scorer:
@@ -71,7 +71,7 @@ def pooling_fitness(fitness: FitnessPlugin, problem: Problem) -> FitnessPlugin:
             summaries = pooled(feature[None], cases)
             chosen.append(summaries[0, summary_losses(next_scorer(), summaries).argmin()])
         scorer = next_scorer()
-        return lambda values: summary_losses(scorer, pooled(values, cases)).min(axis=1)
+        return lambda values: summary_losses(scorer, pooled(values, cases)).mean(axis=1).filled(np.inf)
 
     return replace(fitness, definition=prepare, batch=True, decoys=None)
 

@@ -68,6 +68,19 @@ def test_the_wrong_number_of_channels_is_refused(fitted):
         fitted.predict(np.zeros((4, 2)))
 
 
+def test_it_is_saved_as_safetensors(fitted, tmp_path):
+    path, X = tmp_path / "network.safetensors", waves(1)[0]
+    fitted.save(path)
+    loaded = gefx.load(path)
+    assert type(loaded) is type(fitted) and loaded.get_params() == fitted.get_params()
+    np.testing.assert_array_equal(loaded.predict_proba(X), fitted.predict_proba(X))
+    np.testing.assert_array_equal(loaded.predict(X), fitted.predict(X))
+
+    path.write_bytes(path.read_bytes()[:-100])
+    with pytest.raises(ModelError, match="damaged"):
+        gefx.load(path)
+
+
 def test_damaged_weights_are_refused():
     network = gefx.FCN(max_epochs=1).fit(*waves(0))
     network.state_["weights"] = network.state_["weights"][:-100]
