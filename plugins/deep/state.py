@@ -1,6 +1,9 @@
 """Fit a network to plain arrays, and apply it. The weights travel as safetensors bytes."""
 
+import threading
+
 import numpy as np
+import rich
 import safetensors.torch
 import torch
 from rich.console import Console
@@ -36,11 +39,13 @@ def fit(
     network = initialised(architecture, x.shape[1], classes, int(rng.integers(2**63)))
     network.to(x.device, memory_format=torch.channels_last)
 
-    console = Console(stderr=True)
+    # Bars stack, and do not overwrite each other, only if they share a console.
+    console = rich.get_console() if rich.get_console().stderr else Console(stderr=True)
     columns = TextColumn(architecture), BarColumn(20), TextColumn("{task.description}"), TimeElapsedColumn()
-    shown = console.is_terminal if progress is None else progress
+    if progress is None:
+        progress = console.is_terminal and threading.current_thread() is threading.main_thread()
     history = []
-    with Progress(*columns, console=console, disable=not shown) as bar:
+    with Progress(*columns, console=console, disable=not progress, redirect_stdout=False) as bar:
         task = bar.add_task("", total=schedule.max_epochs)
         for epoch in train(network, x, labels, schedule, rng):
             history.append(epoch)
