@@ -1,0 +1,1 @@
+"""Explanations, plots, the HTML report, and export."""

@@ -1,0 +1,1 @@
+"""The parts from which `gefx.export` builds a module."""
