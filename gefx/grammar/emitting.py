@@ -31,8 +31,9 @@ class Emitter:
         self.literals: dict[str, list[Node]] = {}
         self.shared: list[str] = []
         self.functions: list[Function] = []
-        self.constants: list[float] = [math.nan]  # a bound that was left out
-        self.patterns: list[tuple[float, ...]] = []
+        self.constants: dict[float, int] = {math.nan: 0}  # NaN is a bound that was left out
+        self.patterns: dict[tuple[float, ...], int] = {}
+        self._checked: set[tuple[str, str]] = set()
 
     @staticmethod
     def takes_constant(kind: str) -> bool:
@@ -47,12 +48,15 @@ class Emitter:
             )
         return [*steps, (op.USE_CONSTANT, 0, 0)] if kind == CONSTANT else steps
 
-    def loosened(self, outline: Node) -> Node:
-        """A formula with a drawn window in place of each of its own."""
-        node = map_children(outline, self.loosened)
-        if isinstance(node, Call) and node.name in (SLICE, "part"):
-            return Call(SLICE, (node.arguments[0], Name(hole(terminals.WINDOW)), OPEN))
-        return node
+    def loosened(self, node: Node, window: str = terminals.WINDOW) -> Node:
+        """An outline with drawn windows in place of its own. The series of one call share theirs."""
+        if not isinstance(node, Call):
+            return map_children(node, self.loosened)
+        if node.name in (SLICE, "part"):
+            return Call(SLICE, (self.loosened(node.arguments[0], window), Name(hole(window)), OPEN))
+        first, *others = node.arguments
+        rest = (self.loosened(other, terminals.SAME_WINDOW) for other in others)
+        return Call(node.name, (self.loosened(first, window), *rest))
 
     def emit(self, node: Node) -> tuple[str, list[Step]]:
         """What the node gives, and the steps that build it."""
@@ -83,9 +87,7 @@ class Emitter:
         return steps
 
     def _constant(self, value: float) -> Step:
-        if value not in self.constants:
-            self.constants.append(value)
-        return op.PUSH_CONSTANT, self.constants.index(value), 0
+        return op.PUSH_CONSTANT, self.constants.setdefault(value, len(self.constants)), 0
 
     def _name(self, rule: str | None, name: str) -> tuple[str, list[Step]]:
         channels = self.vocabulary.channels
@@ -104,11 +106,14 @@ class Emitter:
             raise FormulaError(f'No channel "{name}".{hint}')
         return SERIES, [(op.PUSH_CHANNEL, channels.index(name) if name in channels else 0, 0)]
 
-    def _written(self, node: Node) -> list[Node]:
-        """The constants that a node can stand for."""
+    def _unchecked(self, node: Node, use: str) -> list[Node]:
+        """The constants that a node can stand for. Those of a rule are given only once for each use."""
         rule = hole_in(node)
         if rule is None:
             return [] if node == OPEN else [node]
+        if (rule, use) in self._checked:
+            return []
+        self._checked.add((rule, use))
         found, seen, waiting = [], {rule}, [rule]
         while waiting:
             for outline in self.literals.get(waiting.pop(), []):
@@ -125,7 +130,9 @@ class Emitter:
         steps: list[Step] = []
         for bound in (start, stop):
             steps += [(op.PUSH_CONSTANT, 0, 0)] if bound == OPEN else self._wanted(bound, BOUND, "a window")
-            for value in (number.value for number in self._written(bound) if isinstance(number, Number)):
+            for value in (
+                number.value for number in self._unchecked(bound, form) if isinstance(number, Number)
+            ):
                 if form == "part" and not 0 <= value <= 1:
                     raise FormulaError(f"the bounds of part are fractions from 0 to 1, not {value}.")
                 if form == SLICE and (value < 0 or value % 1):
@@ -139,24 +146,26 @@ class Emitter:
     def _call(self, name: str, arguments: tuple[Node, ...]) -> tuple[str, list[Step]]:
         if name == "part":
             raise FormulaError("part takes a series and two fractions.")
+        if rule := hole_in(Name(name)):
+            raise FormulaError(f"{rule} is no function's name, so it cannot stand before a bracket.")
         function: Function = lookup("primitive", name)
         if function.needs_rate and not self.vocabulary.rate:
             raise FormulaError(f'"{name}" needs the sampling rate. Give it with --rate, or rate= in Python.')
         series, given = arguments[: function.channels], arguments[function.channels :]
         if len(series) < function.channels or len(given) > len(function.parameters):
             raise FormulaError(
-                f'"{name}" takes {function.channels} series and up to {len(function.parameters)} parameter(s).'
+                f'"{name}" takes {function.channels} series and up to '
+                f"{len(function.parameters)} parameter(s)."
             )
         steps = [step for node in series for step in self._wanted(node, SERIES, name)]
         for (key, kind), node in zip(function.parameters.items(), given, strict=False):
             if isinstance(kind, Pattern):
                 check_parameter(name, key, kind, node)
             if isinstance(kind, Pattern) and isinstance(node, Values):
-                self.patterns += [] if node.values in self.patterns else [node.values]
-                steps.append(self._constant(-1 - self.patterns.index(node.values)))
+                steps.append(self._constant(-1 - self.patterns.setdefault(node.values, len(self.patterns))))
                 continue
             steps += self._wanted(node, CONSTANT, f'the parameter "{key}" of {name}')
-            for value in self._written(node):
+            for value in self._unchecked(node, f"{name} {key}"):
                 check_parameter(name, key, kind, value)
         if function not in self.functions:
             self.functions.append(function)

@@ -7,7 +7,7 @@ from typing import Any
 from lark import Lark, Token, Tree, UnexpectedInput
 
 from gefx.errors import GrammarError
-from gefx.grammar.rules import Alternative, Place, Symbol, concatenate
+from gefx.grammar.rules import HOLE, Alternative, Multiplier, Place, Symbol
 
 MAX_CHARACTERS = 200_000
 MAX_NESTING = 30
@@ -52,10 +52,10 @@ def _parser() -> Lark:
 class Source:
     """The text of one grammar file."""
 
-    def __init__(self, name: str, text: str) -> None:
+    def __init__(self, name: str, text: str, multiplier: Multiplier) -> None:
         if len(text) > MAX_CHARACTERS:
             raise GrammarError(f"{name}: a grammar may have {MAX_CHARACTERS:,} characters.")
-        self.name = name
+        self.name, self._concatenate = name, multiplier.concatenate
         self.lines = text.split("\n")
 
     def place(self, where: Any) -> Place:
@@ -85,7 +85,7 @@ class Source:
             if items and getattr(items[-1], "type", "") == "ALIAS":
                 weight = self._weight(items.pop())
             if weight:
-                found += concatenate([self._item(item, place, depth) for item in items], weight, place)
+                found += self._concatenate([self._item(item, place, depth) for item in items], weight, place)
         if not found:
             raise outer.error("every alternative here has weight 0.")
         return found
@@ -97,6 +97,8 @@ class Source:
 
     def _item(self, item: Any, place: Place, depth: int) -> list[Alternative]:
         if isinstance(item, Token):
+            if item.type == "STRING" and HOLE in item:
+                raise self.place(item).error(f'a name in a grammar cannot contain "{HOLE}".')
             text = item[1:-1] if item.type == "STRING" else str(item)
             return [Alternative((Symbol(text, item.type == "STRING", self.place(item)),), 1, place)]
         if item.data == "choices":
@@ -111,4 +113,6 @@ class Source:
             odds = dict.fromkeys(range(int(counts[0]), int(counts[-1]) + 1), 1.0)
         else:
             raise place.error(f"a repeat runs from a smaller count to a larger, at most {MAX_REPEATS}.")
-        return [way for count, weight in odds.items() for way in concatenate([once] * count, weight, place)]
+        return [
+            way for count, weight in odds.items() for way in self._concatenate([once] * count, weight, place)
+        ]

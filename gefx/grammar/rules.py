@@ -1,12 +1,16 @@
 """A grammar as its author wrote it, with groups, options and repeats multiplied out."""
 
+import itertools
+import math
 from dataclasses import dataclass
 
 from gefx.errors import GrammarError
 
 START = "start"
+HOLE = "_hole_"  # marks where a rule or terminal stands in a piece of formula
 MAX_ALTERNATIVES = 20_000
-MAX_SYMBOLS = 2_000
+MAX_SIZE = 2_000  # of one alternative
+MAX_WORK = 20 * MAX_ALTERNATIVES  # the size of all that is written while a whole grammar is multiplied out
 
 # Terminals that are filled in when the search runs.
 CHANNEL, INDEX, WINDOW, SAME_WINDOW, WEIGHT = "CHANNEL", "INDEX", "WINDOW", "SAME_WINDOW", "WEIGHT"
@@ -70,27 +74,44 @@ class Grammar:
         return list(found)
 
 
+def written_name(rule: str) -> str:
+    """A rule's name in its own file. One that came along with an import has that file's name before it."""
+    return rule.rpartition("__")[2]
+
+
 def is_shared(rule: str) -> bool:
     """A shared rule is derived once for a formula, and every use of it repeats that."""
-    return rule.rpartition("__")[2].startswith("shared_")
+    return written_name(rule).startswith("shared_")
 
 
-def concatenate(parts: list[list[Alternative]], weight: float, place: Place) -> list[Alternative]:
-    """Every way to take one alternative of each part in turn. Their weights add up to `weight`."""
-    results = [Alternative((), weight, place)]
-    for part in parts:
-        if len(results) * len(part) > MAX_ALTERNATIVES:
+def _size(choice: Alternative) -> int:
+    """About how many tokens of formula it holds."""
+    return sum(1 + symbol.literal * len(symbol.text) // 4 for symbol in choice.symbols)
+
+
+class Multiplier:
+    """Multiplies alternatives out, and gives up quickly on a grammar that would take too long."""
+
+    def __init__(self) -> None:
+        self._work = 0
+
+    def concatenate(self, parts: list[list[Alternative]], weight: float, place: Place) -> list[Alternative]:
+        """Every way to take one alternative of each part in turn. Their weights add up to `weight`."""
+        count = math.prod(map(len, parts))
+        if count > MAX_ALTERNATIVES:
             raise place.error(
                 f"this multiplies out to over {MAX_ALTERNATIVES:,} choices. Move some into a rule."
             )
-        total = sum(choice.weight for choice in part)
-        results = [
-            Alternative(so_far.symbols + choice.symbols, so_far.weight * choice.weight / total, place)
-            for so_far in results
-            for choice in part
+        longest = sum(max((_size(choice) for choice in part), default=0) for part in parts)
+        self._work += max(count, 1) * (longest + 3) + sum(map(len, parts))
+        if longest > MAX_SIZE or self._work > MAX_WORK:
+            raise place.error("the grammar is too long once multiplied out. Move some of this into a rule.")
+        totals = [sum(choice.weight for choice in part) or 1.0 for part in parts]
+        return [
+            Alternative(
+                tuple(symbol for choice in way for symbol in choice.symbols),
+                weight * math.prod(choice.weight / total for choice, total in zip(way, totals, strict=True)),
+                place,
+            )
+            for way in itertools.product(*parts)
         ]
-        if sum(len(result.symbols) for result in results) > 20 * MAX_ALTERNATIVES or any(
-            len(result.symbols) > MAX_SYMBOLS for result in results
-        ):
-            raise place.error("this is too long once it is multiplied out. Move some of it into a rule.")
-    return results

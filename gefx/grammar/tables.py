@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
@@ -9,10 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from gefx.errors import GefxError
+from gefx.errors import FormulaError, GefxError
 from gefx.grammar import instructions as op
 from gefx.grammar.emitting import CONSTANT, FEATURE, Emitter, Step
-from gefx.grammar.rules import START, Alternative, Grammar, is_shared
+from gefx.grammar.rules import HOLE, START, Alternative, Grammar, Symbol, is_shared, written_name
 from gefx.grammar.templates import Template, usable_templates
 from gefx.registry import Function, Pattern
 from gefx.syntax import Node, to_text
@@ -74,7 +75,7 @@ class TableBuilder:
         try:
             return self.emitter.emit(template.outline)
         except GefxError as error:
-            raise _blame(template.source, str(error)) from None
+            raise _blame(template.source, str(error).replace(HOLE, "")) from None
 
     def _settle_kinds(self) -> None:
         """Give each rule the kind of its alternatives. A constant may stand among numbers or among bounds."""
@@ -95,7 +96,7 @@ class TableBuilder:
                 )
             if found != kind and (found != CONSTANT or not self.emitter.takes_constant(kind)):
                 raise template.source.place.error(
-                    f'this is {found}, but other choices of "{name}" are {kind}.'
+                    f'this is {found}, but other choices of "{written_name(name)}" are {kind}.'
                 )
             if kind == FEATURE and is_shared(name):
                 raise template.source.place.error("a shared rule gives a series, a bound or a parameter.")
@@ -123,6 +124,14 @@ class TableBuilder:
                 "a shared rule uses itself."
             ) from None
 
+    def _seed(self, seed: Node) -> list[list[Step]]:
+        """The steps of a formula as it is, and with its windows drawn."""
+        emitter, outline = self.emitter, parse_outline(to_text(seed))
+        try:
+            return [emitter.term(*emitter.emit(tree)) for tree in (outline, emitter.loosened(outline))]
+        except FormulaError as error:
+            raise FormulaError(f"The search cannot start from {to_text(seed)}: {error}") from None
+
     def build(self, seeds: Sequence[Node]) -> BoundGrammar:
         emitter, shared = self.emitter, self._shared_in_order()
         emitter.shared = shared
@@ -130,14 +139,12 @@ class TableBuilder:
         rules = {name: self._rule(name) for name in self.templates}
         prelude = [step for place, name in enumerate(shared) for step in (name, (op.STORE, place, 0))]
         top: list[tuple[float, list[Step]]] = [(1.0, [*prelude, START])]
+        totals = {name: sum(weight for weight, _ in rule) for name, rule in rules.items()}
         for seed in seeds:
-            outline = parse_outline(to_text(seed))
-            exact, loose = (
-                emitter.term(*emitter.emit(tree)) for tree in (outline, emitter.loosened(outline))
-            )
+            exact, loose = self._seed(seed)
             top.append((1e-4, exact))
             for name in (name for name in rules if emitter.kinds[name] == FEATURE):
-                share = sum(weight for weight, _ in rules[name]) * SEED_SHARE / len(seeds) / 2
+                share = totals[name] * SEED_SHARE / len(seeds) / 2
                 rules[name] += [(share, exact), (share, loose)]
         numbers = {name: ~(place + 1) for place, name in enumerate(rules)}
         terminals: dict[tuple[int, int, int], int] = {}
@@ -152,8 +159,8 @@ class TableBuilder:
         return BoundGrammar(
             tables,
             np.array(list(terminals), dtype=np.int64),
-            np.array(emitter.constants, dtype=np.float64),
-            emitter.patterns,
+            np.array(list(emitter.constants), dtype=np.float64),
+            list(emitter.patterns),
             emitter.functions,
             self.vocabulary.channels,
             tables.limits[: len(seeds)].tolist(),
@@ -163,8 +170,12 @@ class TableBuilder:
 def _blame(source: Alternative, cause: str) -> GefxError:
     """Point at the quoted name where it was written, which may be in another rule."""
     name = cause.split('"')[1] if cause.count('"') > 1 else ""
-    culprit = next((symbol for symbol in source.symbols if name and name in symbol.text), source)
+    culprit = next((symbol for symbol in source.symbols if name and _names(symbol, name)), source)
     return culprit.place.error(cause)
+
+
+def _names(symbol: Symbol, name: str) -> bool:
+    return symbol.literal and name in re.findall(r"\w+", symbol.text)
 
 
 def _draws(terminals: list[tuple[int, int, int]], functions: list[Function]) -> list[int]:

@@ -3,7 +3,7 @@
 from gefx.errors import FormulaError
 from gefx.registry.catalogue import lookup
 from gefx.registry.functions import Function
-from gefx.registry.parameters import MAX_PATTERN, Choice, Parameter, Pattern
+from gefx.registry.parameters import Choice, Parameter, Pattern
 from gefx.syntax import Binary, Call, Name, Node, Number, Part, Slice, Values, to_text, walk
 
 SERIES, NUMBER = "a series", "a number"
@@ -17,10 +17,8 @@ def _expect(node: Node, wanted: str, user: str) -> None:
 def check_parameter(function: str, name: str, kind: Parameter, node: Node) -> None:
     """Refuse a value that the plugin never declared it could take."""
     if isinstance(kind, Pattern):
-        fits, wanted = (
-            isinstance(node, Values) and 2 <= len(node.values) <= MAX_PATTERN,
-            "a list of 2 to 16 numbers",
-        )
+        fits = isinstance(node, Values) and len(node.values) == kind.points
+        wanted = f"a list of {kind.points} numbers"
     elif isinstance(kind, Choice):
         low, high = kind.values[0], kind.values[-1]
         fits = isinstance(node, Number) and low <= node.value <= high and not (kind.whole and node.value % 1)

@@ -29,8 +29,12 @@ class Plugin:
     pack: str | None = None
 
     @property
+    def module(self) -> str:
+        return str(getattr(self.definition, "__module__", ""))
+
+    @cached_property
     def built_in(self) -> bool:
-        return str(self.definition.__module__).startswith("gefx.")
+        return self.module.startswith("gefx.")
 
     def failure(self, error: Exception) -> PluginError:
         """An error that names this plugin, for one that its code raised."""
@@ -68,10 +72,18 @@ class ClassifierPlugin(Plugin):
                 state = self.definition.fit_classes(features, labels, rng)
             else:
                 state = self.definition.fit_normal(features, labels == 0, rng)
+            if not isinstance(state, dict):
+                raise TypeError(f"its fit must return a dict of arrays, not {type(state).__name__}")
             return {name: np.asarray(value) for name, value in state.items()}
 
     def score(self, task: str, state: State, features: np.ndarray) -> np.ndarray:
         """Probabilities (cases, classes), or distances from normal (cases,)."""
+        scores = self._scores(task, state, features)
+        if not self.built_in and np.isnan(scores).any():  # NaN would pass any threshold as normal
+            raise self.failure(ValueError("it gave NaN as a score"))
+        return scores
+
+    def _scores(self, task: str, state: State, features: np.ndarray) -> np.ndarray:
         try:
             method = self.definition.probabilities if task == MULTI_CLASS else self.definition.distance
             scores = np.asarray(method(state, features), dtype=np.float64)
@@ -91,16 +103,17 @@ class ClassifierPlugin(Plugin):
         Gives (candidates, test) distances, or predicted labels. Without a `search_distances` or
         `search_labels` of its own, the classifier is fitted once for each candidate, which is slow.
         """
-        if task == MULTI_CLASS and hasattr(self.definition, "search_labels"):
-            return self.definition.search_labels(values, labels, train, test)
-        if task != MULTI_CLASS and hasattr(self.definition, "search_distances"):
-            return self.definition.search_distances(values, train, test)
+        with self.blamed():
+            if task == MULTI_CLASS and hasattr(self.definition, "search_labels"):
+                return self.definition.search_labels(values, labels, train, test)
+            if task != MULTI_CLASS and hasattr(self.definition, "search_distances"):
+                return self.definition.search_distances(values, train, test)
         results = np.zeros((len(values), len(test)))
         for result, feature in zip(results, values, strict=True):
             scaled = ((feature - feature[train].mean()) / (feature[train].std() or 1.0))[:, None]
             if np.isfinite(scaled).all():
                 state = self.fit(task, scaled[train], labels[train], np.random.default_rng(0))
-                scores = self.score(task, state, scaled[test])
+                scores = self._scores(task, state, scaled[test])
                 result[:] = scores.argmax(axis=1) if task == MULTI_CLASS else scores
         return results
 
@@ -137,11 +150,15 @@ class FitnessPlugin(Plugin):
     def scorer(self, context: FitnessContext) -> Scorer:
         """A function from finite values (candidates, cases) to a loss for each candidate."""
         with self.blamed():
-            prepared = self.definition(context) if self.batch else None
+            prepared: Any = self.definition(context) if self.batch else None
 
         def score(values: np.ndarray) -> np.ndarray:
             with self.blamed(), np.errstate(all="ignore"):
-                losses = prepared(values) if prepared else [self.definition(row, context) for row in values]
+                losses = (
+                    prepared(values)
+                    if self.batch
+                    else [float(self.definition(row, context)) for row in values]
+                )
                 return np.array(losses, dtype=np.float64).reshape(len(values))
 
         return score

@@ -1,11 +1,9 @@
 """The four decorators that register plugins. Each returns what it was given."""
 
-import inspect
-import keyword
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from gefx.errors import PluginError
+from gefx.errors import PluginError, suggest
 from gefx.registry.catalogue import register
 from gefx.registry.contracts import (
     MULTI_CLASS,
@@ -15,16 +13,7 @@ from gefx.registry.contracts import (
     ClassifierPlugin,
     FitnessPlugin,
 )
-from gefx.registry.functions import BATCH, COMPILED, PLAIN, Function
-from gefx.registry.parameters import MAX_PARAMETERS, Choice, Pattern, as_parameter
-
-
-def _identity(kind: str, definition: Any, name: str | None) -> dict[str, Any]:
-    if not callable(definition):
-        raise PluginError(f"@gefx.{kind} takes its options by keyword; got {definition!r}.")
-    summary = (inspect.getdoc(definition) or "").partition("\n")[0]
-    name = name or getattr(definition, "__name__", "")
-    return {"kind": kind, "name": name, "definition": definition, "description": summary}
+from gefx.registry.signatures import identity, make_function
 
 
 def _decorator(definition: Any, build: Callable[[Any], Any]) -> Any:
@@ -35,55 +24,11 @@ def _decorator(definition: Any, build: Callable[[Any], Any]) -> Any:
     return decorate if definition is None else decorate(definition)
 
 
-def _function(
-    kind: str,
-    target: Any,
-    *,
-    name: str | None = None,
-    batch: bool = False,
-    compiled: bool = False,
-    parameters: Mapping[str, object] | None = None,
-    min_length: int = 2,
-    phrase: str | None = None,
-) -> Function:
-    identity = _identity(kind, getattr(target, "py_func", target) if compiled else target, name)
-    name, declared = identity["name"], dict(parameters or {})
-    if not name.isidentifier() or keyword.iskeyword(name) or name in ("aq", "part", "x") or name.isupper():
-        raise PluginError(f'A formula cannot call a {kind} named "{name}". Give it a lower-case name=.')
-    names = [
-        argument.name
-        for argument in inspect.signature(identity["definition"]).parameters.values()
-        if compiled or argument.default is argument.empty or argument.name in (*declared, "rate")
-    ]
-    takes_rate = names[-1:] == ["rate"] and "rate" not in declared
-    channels, most = len(names) - len(declared) - takes_rate, 3 if kind == "view" else 2
-    evolved = names[channels : channels + len(declared)]
-    if not 1 <= channels <= most or set(evolved) != set(declared) or len(declared) > MAX_PARAMETERS:
-        raise PluginError(
-            f'The {kind} "{name}" takes ({", ".join(names)}). It must take 1 to {most} series, then up to '
-            f'{MAX_PARAMETERS} parameters declared in parameters=, then "rate" if it needs the sampling rate.'
-        )
-    kinds = {key: as_parameter(key, declared[key]) for key in evolved}
-    patterns = [pattern for pattern in kinds.values() if isinstance(pattern, Pattern)]
-    if len(patterns) > (kind == "primitive"):
-        raise PluginError(f'"{name}" has too many patterns: a primitive may have one, and a view none.')
-    if patterns and patterns[0].step:
-        step = kinds.get(patterns[0].step)
-        if not (isinstance(step, Choice) and step.whole and step.values[0] > 0):
-            raise PluginError(
-                f'The step of the pattern of "{name}" must name a parameter of whole numbers from 1.'
-            )
-    series = " and ".join(f"{{{channel}}}" for channel in range(channels))
-    settings = ", ".join(f"{key} {{{key}}}" for key in kinds)
-    return Function(
-        **identity,
-        form=COMPILED if compiled else BATCH if batch else PLAIN,
-        channels=channels,
-        parameters=kinds,
-        takes_rate=takes_rate,
-        min_length=max(1, min_length),
-        phrase=phrase or f"{name.replace('_', ' ')}{f' ({settings})' if settings else ''} of {series}",
-    )
+def _function(kind: str, definition: Any, options: dict[str, Any]) -> Any:
+    known = make_function.__kwdefaults__ or {}
+    for option in sorted(options.keys() - set(known)):
+        raise PluginError(f'@gefx.{kind} has no option "{option}".{suggest(option, known)}')
+    return _decorator(definition, lambda target: make_function(kind, target, **options))
 
 
 def primitive(definition: Any = None, /, **options: Any) -> Any:
@@ -98,12 +43,12 @@ def primitive(definition: Any = None, /, **options: Any) -> Any:
 
     Two series arguments make it a two-channel primitive. A last argument `rate` gets the sampling rate.
     """
-    return _decorator(definition, lambda target: _function("primitive", target, **options))
+    return _function("primitive", definition, options)
 
 
 def view(definition: Any = None, /, **options: Any) -> Any:
     """Register a function from one to three series to a series. The options are those of `primitive`."""
-    return _decorator(definition, lambda target: _function("view", target, **options))
+    return _function("view", definition, options)
 
 
 def fitness(
@@ -128,7 +73,7 @@ def fitness(
     return _decorator(
         definition,
         lambda target: FitnessPlugin(
-            **_identity("fitness", target, name), tasks=served, batch=batch, decoys=decoys
+            **identity("fitness", target, name), tasks=served, batch=batch, decoys=decoys
         ),
     )
 
@@ -145,6 +90,8 @@ def classifier(definition: Any = None, /, *, name: str | None = None) -> Any:
         present = [sum(hasattr(target, method) for method in pair) for pair in pairs]
         if 1 in present or 2 not in present:
             raise PluginError("A classifier needs fit_normal and distance, or fit_classes and probabilities.")
-        return ClassifierPlugin(**_identity("classifier", target, name or target.__name__.lower()))
+        return ClassifierPlugin(
+            **identity("classifier", target, name or getattr(target, "__name__", "").lower())
+        )
 
     return _decorator(definition, build)

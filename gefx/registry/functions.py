@@ -1,5 +1,6 @@
 """Primitives and views: the functions that a formula can call."""
 
+import reprlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from gefx.registry.contracts import Plugin
 from gefx.registry.parameters import Choice, Hertz, Parameter, Pattern
 
 PLAIN, BATCH, COMPILED = "plain", "batch", "compiled"
+PROBE_RATE = 100.0
 
 
 def probe_series(points: int, cases: int, channel: int = 0) -> np.ndarray:
@@ -42,7 +44,16 @@ class Function(Plugin):
 
     @cached_property
     def kernel(self) -> Kernel:
-        return Kernel(self.definition)
+        compiled = Kernel(self.definition)
+        if not self.built_in:  # it is given the search's own data, where the other forms are given copies
+            points = max(64, self.min_length)
+            series = [probe_series(points, 3, channel) for channel in range(self.channels)]
+            given = [one.copy() for one in series]
+            with self.blamed():
+                compiled(*given, *self.arguments(self.example_values(), PROBE_RATE))
+            if not np.array_equal(given, series):
+                raise PluginError(f'The {self.kind} "{self.name}" writes into its input. Work on x.copy().')
+        return compiled
 
     @property
     def needs_rate(self) -> bool:
@@ -58,7 +69,7 @@ class Function(Plugin):
                 typed.append(int(value) if isinstance(kind, Choice) and kind.whole else float(value))
         return (*typed, float(rate or 1.0)) if self.takes_rate else tuple(typed)
 
-    def example_values(self, rate: float = 100.0) -> list[Any]:
+    def example_values(self, rate: float = PROBE_RATE) -> list[Any]:
         """A plausible value for each parameter."""
         values: list[Any] = []
         for position, kind in enumerate(self.parameters.values()):
@@ -106,11 +117,12 @@ class Function(Plugin):
                 result = self.definition(*(series if self.built_in else map(np.array, series)), *arguments)
             else:
                 rows = zip(*(np.array(one.T, order="C") for one in series), strict=True)
-                results = [self.definition(*windows, *arguments) for windows in rows]
-                if results[0] is None:
-                    raise ValueError("it returned None")
-                result = np.array(results, dtype=np.float64).T
+                result = np.array([self.definition(*windows, *arguments) for windows in rows]).T
+            if (result := np.asarray(result)).dtype.kind not in "fiub":  # NumPy would cast None or 1j quietly
+                raise TypeError(f"it must give real numbers, and gave {reprlib.repr(result.tolist())}")
             result = np.ascontiguousarray(result, dtype=np.float64)
+        except PluginError:
+            raise
         except Exception as error:
             raise self.failure(error) from error
         if result.shape[-1] != cases or result.ndim != (2 if self.kind == "view" else 1):
@@ -137,7 +149,7 @@ class Function(Plugin):
         """(m, a, d) such that a view turns n points into (m * n + a) // d, whatever its parameters."""
         base = 12 * max(2, self.min_length)
         sizes = [base, base + 1, base + 2, base + 3, 2 * base]
-        lengths = [len(self.probe(size, self.example_values(), 100.0)) for size in sizes]
+        lengths = [len(self.probe(size, self.example_values(), PROBE_RATE)) for size in sizes]
         for m, d in ((1, 1), (1, 2), (0, 1), (1, 3), (1, 4)):
             for a in range(lengths[0] * d - m * base, (lengths[0] + 1) * d - m * base):
                 if all((m * size + a) // d == length for size, length in zip(sizes, lengths, strict=True)):

@@ -1,6 +1,10 @@
 """The kinds of parameter that the search can evolve."""
 
+import reprlib
+from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
+from numbers import Real
 
 import numpy as np
 
@@ -8,6 +12,7 @@ from gefx.errors import PluginError
 
 MAX_PARAMETERS = 4
 MAX_PATTERN = 16
+MAX_CHOICES = 100_000
 
 
 @dataclass(frozen=True)
@@ -23,10 +28,17 @@ class Choice:
 
 @dataclass(frozen=True)
 class Hertz:
-    """A frequency, drawn on a log scale. Unset bounds follow the data: one cycle a case, and half the rate."""
+    """A frequency, drawn on a log scale. Unset bounds are one cycle a case, and half the rate."""
 
     low: float | None = None
     high: float | None = None
+
+    def __post_init__(self) -> None:
+        bounds = [bound for bound in (self.low, self.high) if bound is not None]
+        if not all(isinstance(bound, Real) and 0 < bound < np.inf for bound in bounds) or bounds != sorted(
+            bounds
+        ):
+            raise PluginError(f"The bounds of a frequency are positive numbers, the lower first; got {self}.")
 
     def choices(self, rate: float, length: int) -> tuple[float, ...]:
         """The frequencies that a search may use, to three digits."""
@@ -50,7 +62,10 @@ class Pattern:
     FORMS = ("raw", "centred", "shape")
 
     def __post_init__(self) -> None:
-        if not 2 <= self.points <= MAX_PATTERN or self.form not in self.FORMS:
+        if (
+            not (isinstance(self.points, int) and 2 <= self.points <= MAX_PATTERN)
+            or self.form not in self.FORMS
+        ):
             raise PluginError(
                 f"A pattern has 2 to {MAX_PATTERN} points and a form in {self.FORMS}; got {self}."
             )
@@ -63,9 +78,13 @@ def as_parameter(name: str, declared: object) -> Parameter:
     """A declaration as an author writes it: numbers in a list or range, Hertz() or Pattern()."""
     if isinstance(declared, Choice | Hertz | Pattern):
         return declared
-    values = np.asarray(declared)
-    if values.ndim != 1 or not values.size or values.dtype.kind not in "iuf" or not np.isfinite(values).all():
+    values = list(islice(declared, MAX_CHOICES + 1)) if isinstance(declared, Iterable) else []
+    if not 0 < len(values) <= MAX_CHOICES or not all(
+        isinstance(value, Real) and not isinstance(value, bool) and abs(float(value)) < 2**53
+        for value in values
+    ):
         raise PluginError(
-            f'Parameter "{name}" needs a list or range of numbers, gefx.Hertz() or gefx.Pattern(); got {declared!r}.'
+            f'Parameter "{name}" needs a list or range of up to {MAX_CHOICES:,} numbers, gefx.Hertz() or '
+            f"gefx.Pattern(); got {reprlib.repr(declared)}."
         )
     return Choice(tuple(np.unique(values).tolist()))

@@ -1,16 +1,28 @@
 """Text to tree, through lark. Nothing is evaluated."""
 
 import math
+import re
 from functools import cache
 from typing import Any
 
 from lark import Lark, Transformer, UnexpectedInput, v_args
 
 from gefx.errors import FormulaError
-from gefx.syntax.tree import Binary, Call, Name, Node, Number, Part, Slice, Values, children, map_children
+from gefx.syntax.tree import (
+    MAX_DEPTH,
+    Binary,
+    Call,
+    Name,
+    Node,
+    Number,
+    Part,
+    Slice,
+    Values,
+    depth,
+    map_children,
+)
 
 MAX_CHARACTERS = 50_000
-MAX_DEPTH = 100
 SLICE = "[:]"  # what an outline calls a slice; no plugin can have this name
 OPEN = Name("")  # a bound that was left out
 
@@ -31,6 +43,12 @@ NAME: /[^\W\d]\w*/
 NUMBER: /([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?/
 %ignore /\s+/
 """
+
+
+class FormulaSyntaxError(FormulaError):
+    """`position` is the character at which the text stopped being a formula."""
+
+    position = 0
 
 
 @v_args(inline=True)
@@ -76,8 +94,10 @@ def _syntax_error(text: str, error: UnexpectedInput) -> FormulaError:
     cause = "it ends too soon" if ended else f'did not expect "{text[at]}"'
     hint = " To divide, write aq(a, b), which is a / sqrt(1 + b * b)." if text[at : at + 1] == "/" else ""
     first = max(0, at - 60)
-    shown = text[first : at + 30].replace("\n", " ")
-    return FormulaError(f"Not a formula: {cause}.{hint}\n    {shown}\n    {' ' * (at - first)}^")
+    shown = re.sub(r"\s", " ", text[first : at + 30])
+    found = FormulaSyntaxError(f"Not a formula: {cause}.{hint}\n    {shown}\n    {' ' * (at - first)}^")
+    found.position = at
+    return found
 
 
 def parse_outline(text: str) -> Node:
@@ -88,11 +108,10 @@ def parse_outline(text: str) -> Node:
         tree: Any = _parser().parse(text)
     except UnexpectedInput as error:
         raise _syntax_error(text, error) from None
-    level = [tree]
-    for _ in range(MAX_DEPTH):
-        level = [child for node in level for child in children(node)]
-    if level:
-        raise FormulaError(f"A formula may be nested {MAX_DEPTH} deep; this one is deeper.")
+    if depth(tree) > MAX_DEPTH:
+        raise FormulaError(
+            f"A formula may be nested {MAX_DEPTH} deep, counting each term of a sum; this one is deeper."
+        )
     return tree
 
 

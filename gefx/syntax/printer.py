@@ -6,7 +6,7 @@ _BINDING = {"+": 1, "-": 1, "*": 2}
 
 
 def _number(value: float) -> str:
-    return repr(value).removesuffix(".0")
+    return str(value).removesuffix(".0")
 
 
 def _operand(node: Node, least: int) -> str:

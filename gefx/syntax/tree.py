@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
+MAX_DEPTH = 100  # code that recurses over a tree stays well within Python's stack
+
 
 @dataclass(frozen=True)
 class Number:
@@ -81,6 +83,14 @@ def walk(node: Node) -> Iterator[Node]:
     while waiting:
         yield (node := waiting.pop())
         waiting += reversed(children(node))
+
+
+def depth(node: Node) -> int:
+    """How many nodes lie on the longest way down a tree."""
+    level, count = [node], 0
+    while level:
+        level, count = [child for parent in level for child in children(parent)], count + 1
+    return count
 
 
 def map_children(node: Node, change: Callable[[Node], Node]) -> Node:
