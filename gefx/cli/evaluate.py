@@ -1,18 +1,20 @@
 """gefx evaluate"""
 
 from collections import Counter
-from dataclasses import replace
-from typing import Annotated
 
 import numpy as np
-import typer
 
-from gefx.cli.shared.models import figures_text, open_model
-from gefx.cli.shared.options import DataArgument, JobsOption, JsonOption, ModelArgument, PluginOption
+from gefx.cli.shared.models import figures_text, open_model, with_normal
+from gefx.cli.shared.options import (
+    DataArgument,
+    JobsOption,
+    JsonOption,
+    ModelArgument,
+    NormalOption,
+    PluginOption,
+)
 from gefx.cli.shared.output import show, show_json, show_table, tell
 from gefx.cli.shared.reading import Reading, counted, require_labels
-from gefx.data import find_labels
-from gefx.errors import SettingsError
 from gefx.model import Model
 from gefx.registry import MULTI_CLASS
 
@@ -21,12 +23,7 @@ def command(
     model_path: ModelArgument,
     data: DataArgument,
     reading: Reading,
-    normal: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="LABEL", help="The normal label, for a detector that does not know it; repeatable."
-        ),
-    ] = None,
+    normal: NormalOption = None,
     as_json: JsonOption = False,
     jobs: JobsOption = -1,
     plugin: PluginOption = None,
@@ -38,10 +35,7 @@ def command(
         dataset = dataset.test
         tell("Measuring on the test split.")
     labels = np.asarray(require_labels(dataset, data).y)
-    if normal:
-        if model.task == MULTI_CLASS:
-            raise SettingsError("--normal is for a detector, and this model is a classifier.")
-        model = replace(model, labels=np.unique(labels[find_labels(normal, labels)]))
+    model = with_normal(model, normal, dataset, data)
     cases = model.features.cases(dataset)
     scores = model.score(cases, jobs)
     figures = model.evaluate(scores, labels)

@@ -1,18 +1,14 @@
 """gefx explain"""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 import typer
 
-from gefx.cli.shared.models import open_model
-from gefx.cli.shared.options import DataArgument, JsonOption, ModelArgument, PluginOption
+from gefx.cli.shared.models import open_model, with_normal
+from gefx.cli.shared.options import DataArgument, JsonOption, ModelArgument, NormalOption, PluginOption
 from gefx.cli.shared.output import check_output, show, show_json, tell
-from gefx.cli.shared.reading import Reading, require_labels
-from gefx.data import find_labels
-from gefx.errors import SettingsError
+from gefx.cli.shared.reading import Reading
 from gefx.registry import MULTI_CLASS
 from gefx.reporting.explanation import explain
 
@@ -27,9 +23,7 @@ def command(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="REPORT.html", help="Write a report.")
     ] = None,
-    normal: Annotated[
-        list[str] | None, typer.Option(metavar="LABEL", help="The normal label, as for gefx evaluate.")
-    ] = None,
+    normal: NormalOption = None,
     as_json: JsonOption = False,
     plugin: PluginOption = None,
 ) -> None:
@@ -44,11 +38,7 @@ def command(
     if dataset.test is not None and output is not None and case is None:
         dataset = dataset.test
         tell("Reporting on the test split.")
-    if normal:
-        if model.task == MULTI_CLASS:
-            raise SettingsError("--normal is for a detector, and this model is a classifier.")
-        labels = np.asarray(require_labels(dataset, data).y)
-        model = replace(model, labels=np.unique(labels[find_labels(normal, labels)]))
+    model = with_normal(model, normal, dataset, data)
     if case is not None or output is None or as_json:
         found = explain(model, dataset, case)
         if case is None:

@@ -38,7 +38,7 @@ def command(
     if not 0 <= fault_share <= 1:
         raise SettingsError(f"--fault-share must be from 0 to 1; got {fault_share}.")
     model = open_model(model_path, plugin)
-    if model.task != MULTI_CLASS and model.threshold is None and not per_recording:
+    if model.classifier and model.task != MULTI_CLASS and model.threshold is None and not per_recording:
         tell("Warning: This model has no threshold yet, so it gives scores only.")
     with csv_output(output) as write:
         for part, cases in batches(model, reading, data):

@@ -143,7 +143,8 @@ def test_options_override_the_config_and_reach_the_search():
     line = (
         f"extract train.csv --normal healthy {QUICK} -n 3 --keep '{keep}' --cv 3 --runs 3 --seed 4 -o m.json"
     )
-    facts = summary(f"{line} --time-limit 600")
+    facts = summary(f"{line} --time-limit 600 --report r.html")
+    assert keep in Path("r.html").read_text(encoding="utf-8")
     assert (len(facts["formulas"]), facts["formulas"][0], facts["seed"]) == (3, keep, 4)
     assert len(facts["cv"]["folds"]) == 3 and facts["cv"]["better_than_chance"]
     assert [len(each) for each in json.loads(Path("m.json").read_text())["run"]["repeats"]] == [3, 3]

@@ -9,8 +9,10 @@ import numpy as np
 
 from gefx.cli.shared.options import load_plugins
 from gefx.cli.shared.output import tell
-from gefx.cli.shared.reading import Reading, counted
-from gefx.data import Cases, Dataset
+from gefx.cli.shared.reading import Reading, counted, require_labels
+from gefx.data import Cases, Dataset, find_labels
+from gefx.errors import SettingsError
+from gefx.registry import MULTI_CLASS
 
 if TYPE_CHECKING:
     from gefx.model import Model
@@ -33,6 +35,16 @@ def open_model(path: Path, plugins: list[Path] | None) -> "Model":
     features = model.features
     named = {"channels": list(features.channels)} if features.named else {}
     return replace(model, layout={"length": features.length} | named | model.layout)
+
+
+def with_normal(model: "Model", normal: list[str] | None, data: Dataset, source: str) -> "Model":
+    """The detector, told which of the data's labels count as normal."""
+    if not normal:
+        return model
+    if model.task == MULTI_CLASS:
+        raise SettingsError("--normal is for a detector, and this model is a classifier.")
+    labels = np.asarray(require_labels(data, source).y)
+    return replace(model, labels=np.unique(labels[find_labels(normal, labels)]))
 
 
 def batches(model: "Model", reading: Reading, source: str) -> Iterator[tuple[Dataset, Cases]]:

@@ -21,6 +21,10 @@ FalseAlarmOption = Annotated[
         "--false-alarm-rate", metavar="R", help="The share of normal cases called faults: 0.05 is 5%."
     ),
 ]
+NormalOption = Annotated[
+    list[str] | None,
+    typer.Option("--normal", metavar="LABEL", help="The normal label, for a detector that does not know it."),
+]
 JobsOption = Annotated[int, typer.Option("--jobs", "-j", metavar="N", help="Threads; -1 is all cores.")]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the summary as JSON.")]
 CsvOption = Annotated[

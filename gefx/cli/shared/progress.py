@@ -13,7 +13,7 @@ def progress_bar() -> Iterator[Update]:
     if not sys.stderr.isatty():
         yield lambda text, done, total: None
         return
-    from rich.console import Console
+    import rich
     from rich.progress import BarColumn, Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
 
     columns = (
@@ -22,7 +22,8 @@ def progress_bar() -> Iterator[Update]:
         BarColumn(),
         TimeElapsedColumn(),
     )
-    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    rich.reconfigure(stderr=True)  # on rich's own console, a plugin's bar stacks below this one
+    with Progress(*columns, transient=True, redirect_stdout=False) as bar:
         task = bar.add_task("Starting", total=None)
 
         def update(text: str, done: float, total: float | None) -> None:

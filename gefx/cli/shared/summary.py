@@ -57,7 +57,7 @@ def _rows(model: Model, results: dict[str, Any], chosen: dict[str, int]) -> dict
         "primitives": ", ".join(f"{name} {count}" for name, count in chosen.items()),
         "slowest": _slowest(model.seconds),
         "added": _added(model.run.get("added")),
-        "threshold": threshold_text(model) if detects else "",
+        "threshold": threshold_text(model) if detects and model.classifier else "",
         "cv": _cross_validated(results["cv"]) if "cv" in results else "",
         "test": f"{figures_text(test)} on {counted(test['cases'], 'case')}" if test else "",
     }
