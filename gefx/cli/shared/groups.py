@@ -22,7 +22,9 @@ def option_maker(section: str) -> Callable[[str, str | None, str], Any]:
 
 def with_groups_expanded(command: Callable[..., Any]) -> Callable[..., Any]:
     own = _parameters(command)
-    groups = {each.name: each.annotation for each in own if dataclasses.is_dataclass(each.annotation)}
+    groups: dict[str, Any] = {
+        each.name: each.annotation for each in own if dataclasses.is_dataclass(each.annotation)
+    }
     if not groups:
         return command
     members = {name: _parameters(group) for name, group in groups.items()}
