@@ -6,11 +6,10 @@ from gefx.registry.contracts import (
     NORMAL_ONLY,
     ONE_CLASS,
     ClassifierPlugin,
-    FitnessContext,
-    FitnessPlugin,
     Plugin,
 )
-from gefx.registry.decorators import classifier, fitness, primitive, view
+from gefx.registry.decorators import classifier, primitive, view
+from gefx.registry.fitness_contract import FitnessContext, FitnessPlugin, fitness
 from gefx.registry.functions import Function
 from gefx.registry.parameters import Choice, Hertz, Pattern
 from gefx.registry.user_files import load_file

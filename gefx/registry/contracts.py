@@ -1,4 +1,4 @@
-"""What gefx knows of every plugin, and what it asks of fitness functions and classifiers."""
+"""What gefx knows of every plugin, and what it asks of a classifier."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -116,49 +116,3 @@ class ClassifierPlugin(Plugin):
                 scores = self._scores(task, state, scaled[test])
                 result[:] = scores.argmax(axis=1) if task == MULTI_CLASS else scores
         return results
-
-
-@dataclass(frozen=True)
-class FitnessContext:
-    """What a fitness function knows while one feature is evolved.
-
-    `labels` counts from 0; in the one-class tasks 0 is normal and the rest are faults or decoys.
-    `earlier` holds the values of the features found so far, as (features, cases).
-    """
-
-    task: str
-    labels: np.ndarray
-    earlier: np.ndarray
-    classifier: ClassifierPlugin
-    rng: np.random.Generator
-    make_folds: Callable[[], Folds]
-
-    @cached_property
-    def folds(self) -> Folds:
-        """(train, test) rows that split no group. In the one-class tasks, only normal cases train."""
-        return self.make_folds()
-
-
-@dataclass(eq=False, kw_only=True)
-class FitnessPlugin(Plugin):
-    """A loss for candidate features: lower is better."""
-
-    tasks: tuple[str, ...]
-    batch: bool
-    decoys: Callable[[np.ndarray, np.random.Generator], np.ndarray] | None
-
-    def scorer(self, context: FitnessContext) -> Scorer:
-        """A function from finite values (candidates, cases) to a loss for each candidate."""
-        with self.blamed():
-            prepared: Any = self.definition(context) if self.batch else None
-
-        def score(values: np.ndarray) -> np.ndarray:
-            with self.blamed(), np.errstate(all="ignore"):
-                losses = (
-                    prepared(values)
-                    if self.batch
-                    else [float(self.definition(row, context)) for row in values]
-                )
-                return np.array(losses, dtype=np.float64).reshape(len(values))
-
-        return score

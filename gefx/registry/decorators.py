@@ -1,22 +1,17 @@
-"""The four decorators that register plugins. Each returns what it was given."""
+"""The decorators that register primitives, views and classifiers. Each returns what it was given."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from gefx.errors import PluginError, suggest
 from gefx.registry.catalogue import register
-from gefx.registry.contracts import (
-    MULTI_CLASS,
-    NORMAL_ONLY,
-    ONE_CLASS,
-    TASKS,
-    ClassifierPlugin,
-    FitnessPlugin,
-)
+from gefx.registry.contracts import ClassifierPlugin
 from gefx.registry.signatures import identity, make_function
 
 
-def _decorator(definition: Any, build: Callable[[Any], Any]) -> Any:
+def registering(definition: Any, build: Callable[[Any], Any]) -> Any:
+    """A decorator that works with or without options, and registers what `build` makes of its target."""
+
     def decorate(target: Any) -> Any:
         register(build(target))
         return target
@@ -28,7 +23,7 @@ def _function(kind: str, definition: Any, options: dict[str, Any]) -> Any:
     known = make_function.__kwdefaults__ or {}
     for option in sorted(options.keys() - set(known)):
         raise PluginError(f'@gefx.{kind} has no option "{option}".{suggest(option, known)}')
-    return _decorator(definition, lambda target: make_function(kind, target, **options))
+    return registering(definition, lambda target: make_function(kind, target, **options))
 
 
 def primitive(definition: Any = None, /, **options: Any) -> Any:
@@ -51,33 +46,6 @@ def view(definition: Any = None, /, **options: Any) -> Any:
     return _function("view", definition, options)
 
 
-def fitness(
-    definition: Any = None,
-    /,
-    *,
-    name: str | None = None,
-    tasks: Sequence[str] = (ONE_CLASS, MULTI_CLASS),
-    batch: bool = False,
-    decoys: Callable[..., Any] | None = None,
-) -> Any:
-    """Register `f(values, context) -> loss`, where `values` has one number for each case. Lower is better.
-
-    batch: `f(context)` is called once for each feature, and returns a function from (candidates, cases)
-        to (candidates,) that several threads may call.
-    decoys: for the normal-only task, `decoys(cases, rng)` makes stand-in faults from normal cases;
-        both are (cases, channels, time).
-    """
-    if not set(tasks) <= set(TASKS):
-        raise PluginError(f"The tasks of a fitness are a list of some of {TASKS}; got {tasks!r}.")
-    served = tuple(dict.fromkeys([*tasks, *([NORMAL_ONLY] if decoys else [])]))
-    return _decorator(
-        definition,
-        lambda target: FitnessPlugin(
-            **identity("fitness", target, name), tasks=served, batch=batch, decoys=decoys
-        ),
-    )
-
-
 def classifier(definition: Any = None, /, *, name: str | None = None) -> Any:
     """Register a class with one or both of these pairs of static methods. A state is a dict of arrays.
 
@@ -94,4 +62,4 @@ def classifier(definition: Any = None, /, *, name: str | None = None) -> Any:
             **identity("classifier", target, name or getattr(target, "__name__", "").lower())
         )
 
-    return _decorator(definition, build)
+    return registering(definition, build)

@@ -12,12 +12,10 @@ from gefx.registry.contracts import (
     MULTI_CLASS,
     NORMAL_ONLY,
     ClassifierPlugin,
-    FitnessContext,
-    FitnessPlugin,
     Folds,
     State,
 )
-from gefx.registry.functions import probe_series
+from gefx.registry.fitness_contract import FitnessContext, FitnessPlugin
 
 CASES = 90
 
@@ -48,8 +46,7 @@ class FitnessProbes:
             "lower is better": self.lower_is_better,
             "input unchanged": self.input_unchanged,
         }
-        named = _in_every_task(self.fitness.tasks, probes)
-        return named | ({"decoys": self.decoys} if self.fitness.decoys else {})
+        return _in_every_task(self.fitness.tasks, probes)
 
     def _scorer(self, task: str, earlier: int = 0) -> Callable[[np.ndarray], np.ndarray]:
         labels, features = _example(task)
@@ -90,13 +87,6 @@ class FitnessProbes:
     def input_unchanged(self, task: str) -> str | None:
         self._scorer(task)(given := _example(task)[1])
         return None if np.array_equal(given, _example(task)[1]) else "it writes into its input."
-
-    def decoys(self) -> str | None:
-        assert self.fitness.decoys is not None
-        cases = probe_series(100, 24).T.reshape(12, 2, 100)
-        made = np.asarray(self.fitness.decoys(cases.copy(), np.random.default_rng(0)))
-        fine = made.shape == cases.shape and np.isfinite(made).all() and not np.array_equal(made, cases)
-        return None if fine else "Its decoys must be finite, shaped like the cases, and differ from them."
 
     def speed(self) -> str:
         task = self.fitness.tasks[0]

@@ -1,0 +1,95 @@
+"""What gefx asks of a fitness function, and the decorator that registers one."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from gefx.errors import PluginError
+from gefx.registry.contracts import (
+    MULTI_CLASS,
+    NORMAL_ONLY,
+    ONE_CLASS,
+    TASKS,
+    ClassifierPlugin,
+    Folds,
+    Plugin,
+    Scorer,
+)
+from gefx.registry.decorators import registering
+from gefx.registry.signatures import identity
+
+
+@dataclass(frozen=True)
+class FitnessContext:
+    """What a fitness function knows while one feature is evolved.
+
+    `labels` counts from 0; in the one-class tasks 0 is normal and the rest are faults or decoys.
+    `earlier` holds the values of the features found so far, as (features, cases).
+    """
+
+    task: str
+    labels: np.ndarray
+    earlier: np.ndarray
+    classifier: ClassifierPlugin
+    rng: np.random.Generator
+    make_folds: Callable[[], Folds]
+
+    @cached_property
+    def folds(self) -> Folds:
+        """(train, test) rows that split no group. In the one-class tasks, only normal cases train."""
+        return self.make_folds()
+
+
+@dataclass(eq=False, kw_only=True)
+class FitnessPlugin(Plugin):
+    """A loss for candidate features: lower is better."""
+
+    tasks: tuple[str, ...]
+    batch: bool
+    decoys: Callable[[np.ndarray, np.random.Generator], np.ndarray] | None
+
+    def scorer(self, context: FitnessContext) -> Scorer:
+        """A function from finite values (candidates, cases) to a loss for each candidate."""
+        with self.blamed():
+            prepared: Any = self.definition(context) if self.batch else None
+
+        def score(values: np.ndarray) -> np.ndarray:
+            with self.blamed(), np.errstate(all="ignore"):
+                losses = (
+                    prepared(values)
+                    if self.batch
+                    else [float(self.definition(row, context)) for row in values]
+                )
+                return np.array(losses, dtype=np.float64).reshape(len(values))
+
+        return score
+
+
+def fitness(
+    definition: Any = None,
+    /,
+    *,
+    name: str | None = None,
+    tasks: Sequence[str] = (ONE_CLASS, MULTI_CLASS),
+    batch: bool = False,
+    decoys: Callable[..., Any] | None = None,
+) -> Any:
+    """Register `f(values, context) -> loss`, where `values` has one number for each case. Lower is better.
+
+    batch: `f(context)` is called once for each feature, and returns a function from (candidates, cases)
+        to (candidates,) that several threads may call.
+    decoys: for the normal-only task, `decoys(cases, rng)` makes stand-in faults from normal cases;
+        both are (cases, channels, time).
+    """
+    if not set(tasks) <= set(TASKS):
+        raise PluginError(f"The tasks of a fitness are a list of some of {TASKS}; got {tasks!r}.")
+    served = tuple(dict.fromkeys([*tasks, *([NORMAL_ONLY] if decoys else [])]))
+    return registering(
+        definition,
+        lambda target: FitnessPlugin(
+            **identity("fitness", target, name), tasks=served, batch=batch, decoys=decoys
+        ),
+    )
