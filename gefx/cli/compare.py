@@ -51,9 +51,8 @@ def command(
     metric = "AUROC" if table.attrs["metric"] == "auroc" else "accuracy"
     show_table([("method", metric, "features", "seconds", ""), *map(_cells, rows)], right=[1, 2, 3])
     if testing is None:
-        show(
-            f"\nMean and standard error over {table.attrs['folds']} folds. Seconds are for all folds, and notes for the first."
-        )
+        show(f"\nMean and standard error over {table.attrs['folds']} folds.")
+        show("Seconds are for all folds, and notes for the first.")
     else:
         show(f"\nScored on {len(testing)} test cases.")
 

@@ -4,14 +4,16 @@ import os
 import socket
 import warnings
 from collections.abc import Callable, Generator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 from gefx.compute.threads import thread_count
 from gefx.errors import GefxWarning
+from gefx.grammar import load_grammar
 from gefx.registry import Plugin, users_own
 from gefx.registry.catalogue import adopt
+from gefx.search.settings import Settings
 
 
 def _here() -> tuple[str, int]:
@@ -44,6 +46,11 @@ class _Carried:
             adopt(_unpacked(self.packed))
             warnings.simplefilter("ignore", GefxWarning)  # the caller checked the same settings, and warned
         return self.function(*arguments)
+
+
+def portable(settings: Settings) -> Settings:
+    """With the user's grammar read here, since a worker may not see the same files."""
+    return settings if settings.grammar is None else replace(settings, grammar=load_grammar(settings.grammar))
 
 
 def _dask_backend() -> Any:

@@ -13,7 +13,7 @@ from gefx.errors import DataError, SettingsError, suggest
 from gefx.model import Features
 from gefx.registry import MULTI_CLASS
 from gefx.search import Problem, Progress, Settings, make_plan, make_problem
-from gefx.search.parallel import backend_chosen, run_all
+from gefx.search.parallel import backend_chosen, portable, run_all
 from gefx.studies.folds import scorable_folds
 from gefx.studies.methods import METHODS, warm_up
 from gefx.studies.scoring import Outcome, Report, Task, labels_of, unreported
@@ -100,7 +100,7 @@ def _run(name: str, splits: Sequence[Split], task: Task, settings: Settings, rep
 
         return unreported if backend_chosen() else note
 
-    alone = replace(settings, n_jobs=1)
+    alone = replace(portable(settings), n_jobs=1)
     tasks = [(*split, [task], alone, watch(fold)) for fold, split in enumerate(splits)]
     return [outcome for (outcome,) in run_all(method, tasks, settings.n_jobs)]
 

@@ -12,7 +12,7 @@ import numpy as np
 from gefx.model import quality
 from gefx.registry import MULTI_CLASS
 from gefx.search import Problem, Settings, fit_model
-from gefx.search.parallel import run_all
+from gefx.search.parallel import portable, run_all
 from gefx.studies.folds import scorable_folds
 from gefx.studies.space import Space, Values
 
@@ -84,7 +84,8 @@ class Referee:
 
     def scores(self, points: Sequence[Values], folds: Sequence[Fold]) -> Iterator[list[float]]:
         """For each point in turn, its score in each fold."""
-        tasks = [(self.problem, self.space.settings_at(values), fold) for values in points for fold in folds]
+        candidates = [portable(self.space.settings_at(values)) for values in points]
+        tasks = [(self.problem, settings, fold) for settings in candidates for fold in folds]
         row, last = [], time.monotonic()
         with closing(run_all(held_out_score, tasks, self.space.settings.n_jobs, "processes")) as results:
             for done, score in enumerate(results, start=1):

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from optuna.storages.journal import JournalFileBackend, JournalFileOpenLock
 from gefx.data import label_key
 from gefx.errors import SettingsError
 from gefx.files import PathLike
+from gefx.grammar import load_grammar
 from gefx.registry import MULTI_CLASS, users_own
 from gefx.search import Problem, make_plan
 from gefx.studies.space import Space
@@ -37,14 +38,13 @@ def _fingerprint(problem: Problem) -> str:
 def describe_setup(problem: Problem, space: Space, n_folds: int) -> dict[str, str]:
     """What must be the same for two trials' scores to be comparable."""
     plan = make_plan(problem, space.settings)
-    text = None
-    with suppress(OSError):  # a grammar may also be a name, or the text itself
-        text = Path(str(space.settings.grammar)).read_bytes()
+    rules = load_grammar(space.settings.grammar or plan.preset.grammar).rules
+    text = repr({name: [(str(way), way.weight) for way in ways] for name, ways in rules.items()})
     facts = {
         "normal": [] if problem.task == MULTI_CLASS else [label_key(label) for label in problem.names],
         "data": _fingerprint(problem),
         **{name: value for name, value in plan.record().items() if name != "normal"},
-        "grammar text": text and hashlib.sha256(text).hexdigest()[:12],
+        "grammar text": hashlib.sha256(text.encode()).hexdigest()[:12],
         "plugins": [plugin.name for plugin in users_own()],
         "space": space.dimensions,
         "max_candidates": space.max_candidates,

@@ -107,6 +107,16 @@ def test_joblibs_backend_gives_the_same_comparison(dask, data):
     assert remote.score.tolist() == gefx.compare(data, **options).score.tolist()
 
 
+def test_a_grammar_file_need_not_be_on_the_workers(dask, data, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "mine.lark").write_text('start: "mean(x[20:25])"')
+    with cluster.on_cluster(dask[0].scheduler.address):
+        tuning = tune(
+            make_problem(data, 0), Settings(1, 0, grammar="mine.lark", search=SEARCH, seed=0), Options(1)
+        )
+    assert tuning.trials[0].value > 0.7
+
+
 def test_a_plugins_error_on_a_worker_comes_back_as_itself(dask, data):
     @gefx.fitness
     def broken(values, context):
