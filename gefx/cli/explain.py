@@ -37,7 +37,7 @@ def command(
     dataset = reading.read(data, model.layout)
     if dataset.test is not None and output is not None and case is None:
         dataset = dataset.test
-        tell("Reporting on the test split.")
+        tell("Reporting on the test split. (--case and gefx predict take the training split.)")
     model = with_normal(model, normal, dataset, data)
     if case is not None or output is None or as_json:
         found = explain(model, dataset, case)

@@ -43,10 +43,7 @@ def _phrase(call: Call, series: Sequence[str]) -> str:
             values[name] = f"{value:g} Hz"
         else:
             values[name] = value if value % 1 else int(value)
-    try:
-        return function.phrase.format(*series, **values)
-    except (LookupError, ValueError, AttributeError):  # a slip in a phrase must not lose a finished search
-        return f"{call.name} of {joined(series)}"
+    return function.phrase.format(*series, **values)
 
 
 def _series_of(call: Call) -> tuple[Node, ...]:

@@ -118,7 +118,7 @@ class Explanation:
 
 
 def most_doubtful(subject: Subject) -> np.ndarray:
-    """Rows, from the least normal case to the most; for a classifier, from the narrowest lead to the widest."""
+    """Rows, starting with the least normal case; for a classifier, with the narrowest lead."""
     if subject.model.classifier is None and subject.detects:
         return np.argsort(-np.square(subject.standardised).reshape(len(subject.ids), -1).sum(axis=1))
     if subject.detects:

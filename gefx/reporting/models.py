@@ -14,5 +14,5 @@ def as_model(given: Any) -> Model:
     if isinstance(model := getattr(given, "model_", given), Model):
         return model
     raise ModelError(
-        f"Expected a fitted gefx estimator, a Model or a model file; got {type(given).__name__}. Was it fitted?"
+        f"Expected a gefx estimator, a Model or a model file; got {type(given).__name__}. Was it fitted?"
     )

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
 from gefx.errors import GefxError
 from gefx.files import PathLike, write_text
@@ -34,8 +35,7 @@ class Picture:
 
 
 def _picture(title: str, caption: str, ax: Axes) -> Picture:
-    figure = ax.get_figure(root=True)
-    assert figure is not None
+    assert isinstance(figure := ax.figure, Figure)
     return Picture(title, caption, data_url(figure), figure.get_figwidth() == WIDTH)
 
 
@@ -76,8 +76,12 @@ def _results(subject: Subject) -> Iterator[Picture]:
         yield _picture("Confusion matrix", caption, plots.plot_confusion(model, subject, ax))
     if len(model.formulas) > 1 and (scorable(subject) or model.run.get("added")):
         source = subject.examples.source
-        caption = f"On this data, cases are judged by their nearest neighbour in {source}, not by the model's classifier."
-        ax = plots.plot_added(model, subject, lone_axes(2.4, top=0.6))
+        caption = f"Cases are judged here by their nearest neighbour in {source}, not by the classifier."
+        ax = plots.plot_added(
+            model,
+            subject,
+            lone_axes(2.4, top=0.6) if subject.detects else lone_axes(1.6, top=0.6, width=WIDTH),
+        )
         yield _picture("Quality as features are added", caption * scorable(subject), ax)
 
 
@@ -87,9 +91,10 @@ def _choices(subject: Subject) -> Iterator[Picture]:
     yield _picture(
         "Time points", caption, plots.plot_time_points(model, subject, lone_axes(1.5, width=WIDTH))
     )
-    for kind in KINDS:
-        if shares(chosen_formulas(model), kind) and len(found := choice_shares(subject, kind)) > 1:
-            ax = plots.plot_choices(model, subject, kind, lone_axes(0.16 * len(found) + 0.15, left=1.25))
+    bars = {kind: len(choice_shares(subject, kind)) for kind in KINDS if shares(chosen_formulas(model), kind)}
+    for kind in sorted(bars, key=lambda kind: -bars[kind]):  # pictures of like height share a row
+        if bars[kind] > 1:
+            ax = plots.plot_choices(model, subject, kind, lone_axes(0.16 * bars[kind] + 0.15, left=1.25))
             yield _picture(f"{kind.capitalize()}s", "", ax)
 
 
@@ -118,8 +123,9 @@ def _notable(subject: Subject) -> tuple[str, int, list[Explanation]]:
     kind, rows = "least normal" if subject.detects else "least sure", most_doubtful(subject)
     if subject.decisions is not None and subject.detects and subject.decisions.any():
         kind, rows = "alarms", rows[subject.decisions[rows] == 1]
-    elif subject.codes is not None and not subject.detects and (subject.decisions != subject.codes).any():
-        kind, rows = "mistakes", rows[(subject.decisions != subject.codes)[rows]][::-1]
+    elif subject.codes is not None and not subject.detects:
+        if len(wrong := rows[subject.scores[rows].argmax(axis=1) != subject.codes[rows]]):
+            kind, rows = "mistakes", wrong[::-1]
     return kind, len(rows), [explain_row(subject, int(row)) for row in rows[:MOST_LISTED_CASES]]
 
 

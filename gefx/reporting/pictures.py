@@ -18,7 +18,7 @@ from matplotlib.figure import Figure
 from gefx.reporting import plots
 from gefx.reporting.plots import style
 from gefx.reporting.plots.features import patterns_of
-from gefx.reporting.plots.windows import panels_of
+from gefx.reporting.plots.windows import KEY_LETTERS, coloured_groups, panels_of
 from gefx.reporting.subject import Subject
 
 WIDTH = 9.0
@@ -51,7 +51,7 @@ def placed(figure: Figure, left: float, top: float, width: float, height: float)
 
 
 def data_url(figure: Figure) -> str:
-    """A figure as the source of an image. Its lines are rounded to a tenth of a point, which halves its size."""
+    """A figure as the source of an image. Rounding its lines to a tenth of a point halves its size."""
     figure.savefig(stream := io.StringIO(), format="svg", dpi=110, metadata={"Date": None, "Creator": None})
 
     def shortened(path: re.Match[str]) -> str:
@@ -65,7 +65,10 @@ def feature_figure(subject: Subject, place: int, case: Any = None) -> Figure:
     """A feature's windows on the left; its distribution, and any patterns, on the right."""
     model, panels = subject.model, min(len(panels_of(subject, place)), MOST_PANELS)
     pattern = 1.5 * bool(patterns_of(model, place))
-    top = 0.28 + 0.15 * (sum(len(style.plain(group.name)) + 6 for group in subject.groups[:6]) > 70)
+    keyed = [style.plain(group.name) for group in coloured_groups(subject, place, case is not None)] + [
+        "case 1234"
+    ] * (case is not None)
+    top = 0.13 + 0.15 * -(-len(keyed) // style.key_columns(keyed, KEY_LETTERS))
     height = max(0.8 + 1.3 * panels, pattern + max(1.3, 0.5 + 0.155 * len(subject.groups)))
     figure, each = Figure((WIDTH, top + height)), height / max(panels, 1)
     for panel in range(panels):

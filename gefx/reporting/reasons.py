@@ -93,7 +93,7 @@ def reasons_for(
     rivals: np.ndarray | None = None,
     support: np.ndarray | None = None,
 ) -> list[Reason]:
-    """From standardised features, the weightiest first. A sliding feature is judged in its most telling window."""
+    """From standardised features, weightiest first. One that slides is judged in its most telling window."""
     features, usual = model.features, _usual(alike)
     rival = None if rivals is None else _usual(rivals)
     found = []
@@ -110,7 +110,7 @@ def reasons_for(
         def raw(value: float, place: int = place) -> float:
             return float(value * features.scale[place] + features.centre[place])
 
-        low, high, mean, spread = usual[:, *at]
+        low, high, mean, spread = (each[at] for each in usual)
         found.append(
             Reason(
                 feature=f"f{place + 1}",

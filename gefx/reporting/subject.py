@@ -52,6 +52,7 @@ class Subject:
         self.model, self.data, self.features = model, data, model.features
         self.cases = model.features.cases(data)
         self.detects = model.task != MULTI_CLASS
+        self.remembers = model.reference is not None and len(model.reference.ids) > 0
         if data.y is not None and np.shape(data.y) != (len(self.cases),):
             raise DataError(
                 f"There are {len(self.cases)} cases, but the labels have shape {np.shape(data.y)}."
@@ -120,10 +121,10 @@ class Subject:
             found = [(str(name), rows[(codes == code) & ~normal]) for code, name in enumerate(names)]
             found = [("normal", rows[normal])] * self.detects + [each for each in found if len(each[1])]
         elif self.decisions is not None:
-            names = (
+            outcomes = (
                 ["looks normal", "alarm"] if self.detects else [f"predicted {n}" for n in self.model.labels]
             )
-            found = [(name, rows[self.decisions == code]) for code, name in enumerate(names)]
+            found = [(name, rows[self.decisions == code]) for code, name in enumerate(outcomes)]
         else:
             return [Group("all cases", rows, 0)]
         groups = [Group(*each, place, self.detects and not place) for place, each in enumerate(found)]
@@ -142,7 +143,7 @@ class Subject:
     @cached_property
     def examples(self) -> Examples:
         """The training cases that the model remembers; if it has none, a sample of this data."""
-        if (known := self.model.reference) is not None and len(known.ids):
+        if (known := self.model.reference) is not None and self.remembers:
             return Examples(known.ids, known.labels, known.features, "the training data")
         codes = self.decisions if self.codes is None else self.codes
         codes = np.zeros(len(self.cases), dtype=int) if codes is None else codes

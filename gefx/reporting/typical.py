@@ -12,7 +12,6 @@ from gefx.reporting.subject import Group, Subject, per_formula
 from gefx.syntax import Call, Name, Node, Part, Slice
 
 MOST_CASES = 60
-_ALIGNED = 0.3  # the least share of the cases' variance over time that their median must keep
 
 
 @dataclass(frozen=True)
@@ -56,8 +55,12 @@ def typical_series(subject: Subject, node: Node, groups: list[Group], count: int
     samples = [group.rows[:: len(group.rows) // MOST_CASES + 1] for group in groups]
     series = [series_of(subject, node, rows, count) for rows in samples]
     quartiles = [np.percentile(values, [50, 25, 75], axis=1) for values in series]
-    kept = sum(median.var() for median, _, _ in quartiles)
-    if not kept < _ALIGNED * sum(np.median(values.var(axis=0)) for values in series):
+    # The median of n unrelated series keeps about 1.6 / n of their variance over time.
+    aligned = any(
+        median.var() >= min(0.3, 5 / values.shape[1]) * np.median(values.var(axis=0))
+        for (median, _, _), values in zip(quartiles, series, strict=True)
+    )
+    if aligned or not isinstance(node, Name):
         return [Typical(each[0], each[1:]) for each in quartiles]
     features = [per_formula(subject.standardised[rows]) for rows in samples]
     central = [np.abs(values - np.median(values, axis=0)).sum(axis=1).argmin() for values in features]

@@ -86,10 +86,6 @@ def test_the_axis_of_a_users_view_is_found(view, place):
     )
 
 
-def test_parameters_and_a_broken_phrase():
-    gefx.primitive(
-        lambda x, f: 0.0, name="tone", parameters={"f": gefx.Hertz()}, phrase="power at {f} in {0}"
-    )
-    gefx.primitive(lambda x: 0.0, name="slip", phrase="{nothing} of {0}")
-    assert describe(gefx.Formula("tone(acc_x, 12.5)"), features(rate=100)) == "power at 12.5 Hz in acc_x"
-    assert describe(gefx.Formula("slip(acc_x)"), features()) == "slip of acc_x"
+def test_a_frequency_gets_its_unit():
+    gefx.primitive(lambda x, f: 0.0, name="hum", parameters={"f": gefx.Hertz()}, phrase="power at {f} in {0}")
+    assert describe(gefx.Formula("hum(acc_x, 12.5)"), features(rate=100)) == "power at 12.5 Hz in acc_x"

@@ -19,7 +19,7 @@ from gefx.reporting.subject import USUAL, Subject, feature_place, per_formula
 MOST_TICKS = 300
 MOST_DOTS = 900
 _GRID = 70
-_LINEAR_REACH = 25  # in standard deviations; past it, normal would shrink to a dot on a linear axis
+_LINEAR_REACH = 100  # in standard deviations; past it, normal would shrink to a dot on a linear axis
 
 
 def _spread_out(values: np.ndarray, most: int) -> np.ndarray:
@@ -64,7 +64,7 @@ def plot_distribution(
     ax.set(xlim=(min(reach) - margin, max(reach) + margin), ylim=(len(groups) - 0.4, -0.6))
     ax.set_yticks(range(len(groups)), [style.plain(group.name, 16) for group in groups])
     ax.locator_params("x", nbins=4)
-    ax.ticklabel_format(axis="x", scilimits=(-3, 5))
+    ax.ticklabel_format(axis="x", scilimits=(-4, 5))
     ax.tick_params("y", length=0)
     return ax
 
@@ -117,7 +117,7 @@ def _fit_axis(ax: Axes, name: str, values: np.ndarray, squeeze: bool) -> np.ndar
     low, high = np.percentile(values, [0.2, 99.8], method="nearest")
     squeeze = squeeze and max(-low, high) > _LINEAR_REACH
     if squeeze:
-        ax.set(**{f"{name}scale": "asinh"})
+        ax.set(**{f"{name}scale": "asinh", f"{name}label": f"{axis.get_label_text()}, log scale"})
         powers = 10.0 ** np.arange(0, np.log10(max(-low, high)) + 1, np.log10(max(-low, high)) // 4 + 1)
         axis.set_major_locator(FixedLocator([*-powers[:0:-1], 0, *powers[1:]]))
         axis.set_minor_locator(NullLocator())
@@ -133,7 +133,7 @@ def _fit_axis(ax: Axes, name: str, values: np.ndarray, squeeze: bool) -> np.ndar
 def _shade_distance(ax: Axes, across: np.ndarray, up: np.ndarray, normal: np.ndarray) -> None:
     away = (across[:, None] - normal[:, 0]) ** 2 + ((up[:, None] - normal[:, 1]) ** 2)[:, None]
     distance = np.sqrt(away.min(axis=2))
-    steps = [0.25, 0.5, 1, 2, 4, 8, 16] if distance.max() < 40 else [0.5, 1, 3, 10, 30, 100, 1000]
+    steps = [0.25, 0.5, 1, 2, 4, 8, 16] if distance.max() < 100 else [0.5, 1, 3, 10, 30, 100, 1000]
     levels = [0, *(step for step in steps if step < distance.max()), distance.max() * 1.01 + 1e-9]
     greys = ListedColormap([str(1 - 0.03 * band) for band in range(len(levels) - 1)])
     filled = ax.contourf(
@@ -152,7 +152,7 @@ def plot_map(
     subject = Subject.of(model, data)
     pair = [feature_place(subject.model, feature) for feature in features]
     values, normal = per_formula(subject.standardised)[:, pair], _normal_examples(subject)[:, pair]
-    ax = style.prepared(ax, *(f"f{place + 1} (standard deviations)" for place in pair))
+    ax = style.prepared(ax, *(f"f{place + 1}, in standard deviations" for place in pair))
     shown = [values[_spread_out(group.rows, MOST_DOTS // len(subject.groups))] for group in subject.groups]
     everything = np.concatenate([*shown, normal])
     grid = [

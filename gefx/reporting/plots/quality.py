@@ -99,9 +99,13 @@ def nearest_case_quality(subject: Subject) -> tuple[list[float], list[float]]:
     order = np.argsort(codes, kind="stable")
     rows = order[np.unique(np.linspace(0, len(order) - 1, _MOST_CASES).astype(int))]
     values, others = per_formula(subject.standardised[rows]), per_formula(examples.features[known])
-    away = [np.square(values[:, [place]] - others[:, place]) for place in range(min(values.shape[1], 3))]
-    itself = np.where(sum(away) < 1e-12, np.inf, 0.0)
-    itself[subject.ids[rows, None] != examples.ids[known]] = 0
+    itself = np.zeros((len(values), len(others)))
+    if subject.trained_on != 0 or not subject.remembers:  # a case must not be its own neighbour
+        away = sum(
+            (np.abs(mine[:, None] - theirs) for mine, theirs in zip(values.T, others.T, strict=True)), itself
+        )
+        twins = np.flatnonzero(away.min(axis=1) < 1e-6)
+        itself[twins, away[twins].argmin(axis=1)] = np.inf
 
     def judged(distances: np.ndarray) -> float:
         if subject.detects:
@@ -132,7 +136,7 @@ def plot_added(model: Any, data: Any, ax: Axes | None = None) -> Axes:
             "held out in training" if added["held_out"] else "on the training data: no estimate of accuracy"
         )
         measure = measure if added["held_out"] else added["measure"]
-        look = {"color": style.PALETTE[1], "linestyle": "--", "marker": "s", "zorder": 1}
+        look: dict[str, Any] = {"color": style.PALETTE[1], "linestyle": "--", "marker": "s", "zorder": 1}
         curves.append((name, added["values"][: len(subject.model.formulas)], look))
     if not curves:
         raise DataError("To see what each feature adds to this model, give data with labels.")

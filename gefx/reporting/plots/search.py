@@ -18,10 +18,11 @@ from gefx.syntax import Name
 
 MOST_BARS = 24
 BY_CHANCE = "the grammar alone"
+_OPERATORS = {"+": "a + b", "-": "a - b", "*": "a * b", "aq": "aq(a, b)"}
 
 
 def plot_progress(model: Any, ax: Axes | None = None) -> Axes:
-    """The best loss in each generation, feature after feature. It is the search's own measure, not accuracy."""
+    """The best loss in each generation, feature after feature. It is no measure of accuracy."""
     histories = as_model(model).run.get("history", [])
     if not any(histories):
         raise ModelError("This model's features were not evolved, so there is no progress to show.")
@@ -56,7 +57,7 @@ def plot_choices(model: Any, data: Any, kind: str = "primitive", ax: Axes | None
     ax, rows = style.prepared(ax, f"share of {kind}s"), np.arange(len(found))
     bars = ax.barh(rows, chosen, 0.66, color=style.PALETTE[5], label="chosen")
     marks = ax.plot(chance, rows, "|", color=style.INK, markersize=9, markeredgewidth=1.5, label=BY_CHANCE)
-    ax.set_yticks(rows, [style.plain(name, 18) for name in found])
+    ax.set_yticks(rows, [_OPERATORS.get(name) or style.plain(name, 18) for name in found])
     ax.set(ylim=(len(found) - 0.4, -0.6), xlim=(0, None))
     ax.locator_params("x", nbins=5)
     ax.xaxis.set_major_formatter(PercentFormatter(1, 0))

@@ -39,7 +39,7 @@ def prepared(ax: Axes | None, xlabel: str = "", ylabel: str = "") -> Axes:
     for side, spine in ax.spines.items():
         spine.set(visible=side in ("left", "bottom"), color=GREY, linewidth=0.6)
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
-    ax.yaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+    ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     ax.tick_params(color=GREY, length=2.5, width=0.6)
     ax.set(xlabel=xlabel, ylabel=ylabel)
     return ax

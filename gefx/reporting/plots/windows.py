@@ -16,12 +16,13 @@ from gefx.syntax import Name, Node, to_text, walk
 
 MOST_COLOURED = 6
 MOST_BANDS = 3
+KEY_LETTERS = 110
 MOST_LANES = 4
 MOST_POINTS = 1_200  # over all the lines of a plot, which keeps a page small
 
 
 def panels_of(subject: Subject, place: int) -> dict[Node, list[Look]]:
-    """A feature's windows, by the series whose axis they lie on. A view that keeps time shares its channel's."""
+    """A feature's windows, by the series whose axis they lie on. A view in time shares its channel's."""
     features, tree = subject.features, subject.model.formulas[place].tree
     if features.sliding:
         return {node: [] for node in walk(tree) if isinstance(node, Name)}
@@ -63,17 +64,19 @@ def _marks(looks: list[Look]) -> list[tuple[Extent, str]]:
 
 def _shade(ax: Axes, marks: list[tuple[Extent, str]], unit: float) -> None:
     """Each window gets a named bar above the series. Bars that would touch go in different lanes."""
-    width, height = ax.bbox.size * 72 / ax.figure.dpi  # in typographic points, as are letters and lanes
+    width, height = (
+        np.array(ax.bbox.size) * 72 / ax.figure.dpi
+    )  # in typographic points, as are letters and lanes
     (start, end), lane = ax.get_xlim(), 13 / height
     filled: list[float] = []  # how far each lane is taken
     across = ax.get_xaxis_transform()
     for extent, name in sorted(marks, key=lambda mark: mark[0].start):
         left, right = (extent.start - extent.step / 2) * unit, (extent.stop - extent.step / 2) * unit
         words = (len(name := style.plain(name, 40)) + 1) * 5.2 / width * (end - start)
-        at = max(start, min(left, end - words))
+        at = max(start + 0.006 * (end - start), min(left, end - words))
         row = next((row for row, taken in enumerate(filled) if taken < at), len(filled))
         top = 1 - lane * (min(row, MOST_LANES - 1) + 0.85)
-        ax.axvspan(left, right, 0, top, color=style.SHADE, alpha=0.28, linewidth=0, zorder=0)
+        ax.axvspan(left, right, 0, top, color=style.SHADE, alpha=0.22, linewidth=0, zorder=0)
         if row < MOST_LANES:
             filled[row : row + 1] = [max(at + words, right + 0.01 * (end - start))]
             ax.plot([left, right], [top, top], color=style.INK, linewidth=1.2, transform=across)
@@ -82,8 +85,10 @@ def _shade(ax: Axes, marks: list[tuple[Extent, str]], unit: float) -> None:
     ax.set_ylim(low, low + (high - low) / max(1 - lane * len(filled), 0.3))
 
 
-def _coloured(subject: Subject, place: int) -> list[Group]:
-    """Of many groups, only those that the feature sets farthest apart, and normal."""
+def coloured_groups(subject: Subject, place: int, beside_case: bool) -> list[Group]:
+    """Of many groups, normal and those that the feature sets farthest apart. Beside a case, normal alone."""
+    if beside_case and subject.groups[0].normal:
+        return subject.groups[:1]
     if len(groups := subject.groups) <= MOST_COLOURED:
         return groups
     values = per_formula(subject.raw)[:, place]
@@ -114,7 +119,10 @@ def plot_windows(
     base, looks = panels[panel]
     whole = extent_of(base, subject.points, subject.features.rate)
     unit, axis = axis_units(subject, whole)
-    at, groups = (whole.start + whole.step * np.arange(whole.count)) * unit, _coloured(subject, place)
+    at, groups = (
+        (whole.start + whole.step * np.arange(whole.count)) * unit,
+        coloured_groups(subject, place, case is not None),
+    )
     typical = typical_series(subject, base, groups, whole.count)
     ax = style.prepared(ax, axis, style.plain(to_text(base), 20))
     banded = [group.normal or len(groups) <= MOST_BANDS for group in groups]
@@ -129,16 +137,20 @@ def plot_windows(
             middles = (at[firsts] + at[np.append(firsts[1:], whole.count) - 1]) / 2
             ax.fill_between(middles, low, high, color=style.colour(group), alpha=0.16, linewidth=0)
         kept = outline(each.line, most)
-        width = (1.3 if each.quartiles is not None else 0.9) * (1 if case is None else 0.7)
-        look = style.line_style(group) | {"linewidth": width, "zorder": 2 + group.normal}
+        width = 1.3 if each.quartiles is not None and case is None else 0.9
+        look: dict[str, Any] = style.line_style(group) | {"linewidth": width, "zorder": 2 + group.normal}
         handles += ax.plot(at[kept], each.line[kept], label=style.plain(group.name), **look)
     if case is not None:
         own = series_of(subject, base, np.array([subject.row_of(case)]), whole.count)[:, 0]
         kept, name = outline(own, 500), f"case {style.plain(case)}"
         handles += ax.plot(at[kept], own[kept], color="black", linewidth=1.3, zorder=4, label=name)
     ax.set_xlim(at[0] - whole.step * unit / 2, at[-1] + whole.step * unit / 2)
-    ax.set_xlabel(f"{axis}; {'one typical case' if typical[0].quartiles is None else 'median'} of each class")
+    ax.set_xlabel(
+        f"{axis}; {'a typical case' if typical[0].quartiles is None else 'the median'} of each class"
+    )
     _shade(ax, _marks(looks), unit)
     if legend:
-        style.legend_above(ax, handles, style.key_columns([str(each.get_label()) for each in handles], 100))
+        style.legend_above(
+            ax, handles, style.key_columns([str(each.get_label()) for each in handles], KEY_LETTERS)
+        )
     return ax

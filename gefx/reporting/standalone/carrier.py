@@ -5,7 +5,7 @@ import builtins
 import dis
 import inspect
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
@@ -47,10 +47,10 @@ class Carrier:
         self._taken = {*dir(builtins), *reserved, *_AIDS, "np"}
         self._names: dict[Any, tuple[str, Any]] = {}  # a value is held, so that its id is not used again
 
-    def fresh(self, wanted: str, avoid: Iterable[str] = ()) -> str:
+    def fresh(self, wanted: str, avoid: Container[str] = ()) -> str:
         """A name that nothing else in the module has."""
         name, copy = wanted, 1
-        while name in self._taken or (name != wanted and name in avoid):
+        while name in self._taken or name in avoid:
             name, copy = f"{wanted}_{copy if copy > 1 else ''}", copy + 1
         self._taken.add(name)
         return name
@@ -78,20 +78,20 @@ class Carrier:
             self.carry(unpack, "unpack")
         return text
 
-    def carry(self, value: Any, wanted: str, avoid: Iterable[str] = ()) -> str:
+    def carry(self, value: Any, wanted: str, avoid: Container[str] = ()) -> str:
         """The name by which the module knows a value: `wanted` if that is free. It is none of `avoid`."""
         value = undecorated(value)
         if isinstance(value, ModuleType) and value.__name__ == "numpy":
             return "np"
         key = value if isinstance(value, FunctionType | MethodType) else (wanted, id(value))
         if key not in self._names:
-            name = wanted if _AIDS.get(wanted) is value and value else self.fresh(wanted, avoid)
+            name = wanted if wanted in _AIDS and _AIDS[wanted] is value else self.fresh(wanted, avoid)
             self._names[key] = name, value
             self._define(name, value)
         name = self._names[key][0]
-        if name != wanted and name in avoid:
+        if name in avoid:
             alias = self.fresh(wanted, avoid)
-            self.functions.append(f"{alias} = {name}")
+            self.constants.append(f"{alias} = {name}")
             return alias
         return name
 

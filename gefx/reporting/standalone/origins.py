@@ -66,7 +66,7 @@ def definition_of(code: CodeType) -> ast.FunctionDef:
     found: list[ast.FunctionDef] = []
     for node in ast.walk(_parsed("".join(linecache.getlines(code.co_filename)))):
         if isinstance(node, ast.FunctionDef) and node.name == code.co_name:
-            if code.co_firstlineno in [each.lineno for each in (node, *node.decorator_list)]:
+            if code.co_firstlineno in [node.lineno, *(each.lineno for each in node.decorator_list)]:
                 found.append(node)
         elif isinstance(node, ast.Lambda) and (code.co_name, code.co_firstlineno) == (
             "<lambda>",
