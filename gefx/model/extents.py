@@ -43,13 +43,15 @@ def _axis(view: Function, arguments: tuple[float, ...]) -> str:
     points = 256 + 4 * view.min_length
     spikes = 0.01 * probe_series(points, 1).repeat(3, axis=1)
     spikes[[points // 4, points // 2], [1, 2]] += 1
-    waves = np.sin(2 * np.pi * np.outer(np.arange(points), [20, 45]) / points)
+    low, high, carrier = np.sin(2 * np.pi * np.outer([20, 33, 80], np.arange(points)) / points)
+    # Two tones, and the same two as the envelope of a third.
+    waves = np.column_stack([low, high, (1 + low) * carrier, (1 + high) * carrier])
     try:
         with np.errstate(all="ignore"):
             spiked, tones = (view([x] * view.channels, arguments, view.built_in) for x in (spikes, waves))
     except PluginError:
         return OTHER
-    if len(tones) in (points // 2, points // 2 + 1) and tones.argmax(axis=0).tolist() == [20, 45]:
+    if len(tones) - points // 2 in (0, 1) and [20, 33] in tones.argmax(axis=0).reshape(2, 2).tolist():
         return FREQUENCY
     change = np.nan_to_num(np.abs(spiked[:, 1:] - spiked[:, :1]))
     early, late = (change >= 0.5 * change.max(axis=0)).argmax(axis=0)

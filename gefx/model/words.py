@@ -38,7 +38,8 @@ def _phrase(call: Call, series: Sequence[str]) -> str:
         function.parameters.items(), parameter_values(call, function), strict=True
     ):
         if isinstance(value, tuple):
-            values[name] = f"a {len(value)}-point pattern"
+            named = f"{name} {{{name}}}" in function.phrase
+            values[name] = f"of {len(value)} points" if named else f"a {len(value)}-point pattern"
         elif isinstance(kind, Hertz) and "Hz" not in function.phrase and f"{{{name}}}" in function.phrase:
             values[name] = f"{value:g} Hz"
         else:

@@ -17,7 +17,7 @@ from gefx.syntax import Binary, Call, Name, Node, Number, simplify, walk
 
 KINDS = ("primitive", "operator", "view", "channel")
 RANDOM_FORMULAS = 2_000
-_PROBE_CASES = 16
+_PROBE_CASES = 10
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from gefx.model.words import joined
-from gefx.reporting.reasons import Reason, reasons_for, supports
+from gefx.reporting.reasons import Reason, deviations, reasons_for, supports
 from gefx.reporting.subject import Subject
 
 MOST_SHOWN = 5
@@ -85,11 +85,11 @@ class Explanation:
     def neighbour(self) -> str:
         """The nearest case, in a line."""
         kind = "normal case" if self.runner_up is None else f'case of "{self.prediction}"'
-        if self.nearest is None:
+        if self.nearest_distance is None:
             return f"There is no other {kind} in {self.compared_with} to compare with."
         return (
             f'The nearest {kind} in {self.compared_with} is "{self.nearest}", '
-            f"{self.nearest_distance:.3g} standard deviations away."
+            f"{deviations(self.nearest_distance)} away."
         )
 
     def evidence(self, reason: Reason) -> str:

@@ -35,7 +35,8 @@ class Picture:
 
 
 def _picture(title: str, caption: str, ax: Axes) -> Picture:
-    assert isinstance(figure := ax.figure, Figure)
+    figure = ax.figure
+    assert isinstance(figure, Figure)
     return Picture(title, caption, data_url(figure), figure.get_figwidth() == WIDTH)
 
 
@@ -124,8 +125,8 @@ def _notable(subject: Subject) -> tuple[str, int, list[Explanation]]:
     if subject.decisions is not None and subject.detects and subject.decisions.any():
         kind, rows = "alarms", rows[subject.decisions[rows] == 1]
     elif subject.codes is not None and not subject.detects:
-        if len(wrong := rows[subject.scores[rows].argmax(axis=1) != subject.codes[rows]]):
-            kind, rows = "mistakes", wrong[::-1]
+        wrong = rows[subject.scores[rows].argmax(axis=1) != subject.codes[rows]]
+        kind, rows = ("mistakes", wrong[::-1]) if len(wrong) else (kind, rows)
     return kind, len(rows), [explain_row(subject, int(row)) for row in rows[:MOST_LISTED_CASES]]
 
 

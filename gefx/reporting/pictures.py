@@ -57,7 +57,7 @@ def data_url(figure: Figure) -> str:
     def shortened(path: re.Match[str]) -> str:
         return " " + " ".join(re.sub(r"(\.\d)\d+", r"\1", path[0]).split()).replace(" L ", " ")
 
-    text = re.sub(r'(?<=<path)( id="\w+")? d="[^"]*"', shortened, stream.getvalue())
+    text = re.sub(r'(?<=<path)( id="\w+")? d="[^"]*"', shortened, re.sub(r">\n\s*<", "><", stream.getvalue()))
     return f"data:image/svg+xml;base64,{base64.b64encode(text.encode()).decode()}"
 
 

@@ -14,6 +14,13 @@ _ORDERS = 32
 _FEWEST_EXAMPLES = 3
 
 
+def deviations(size: float) -> str:
+    """A distance in words."""
+    return (
+        f"{size:{'.2g' if size < 1 or size >= 1e6 else '.1f' if size < 10 else ',.0f'}} standard deviations"
+    )
+
+
 @dataclass(frozen=True)
 class Reason:
     """One feature of one case. Values are in the formula's own units.
@@ -50,10 +57,8 @@ class Reason:
     def standing(self) -> str:
         """Such as: 0.69, below the usual 3.71 to 3.95 (51 standard deviations from the mean)."""
         side = "within" if not self.out_of_range else "above" if self.value > self.usual[1] else "below"
-        size = abs(self.deviation)
-        far = f"{size:.1f}" if size < 10 else f"{size:,.0f}" if size < 1e6 else f"{size:.1e}"
         text = f"{self.number(self.value)}, {side} the usual {self.between(self.usual)}"
-        return f"{text} ({far} standard deviations from the mean)" if self.out_of_range else text
+        return f"{text} ({deviations(abs(self.deviation))} from the mean)" if self.out_of_range else text
 
 
 def _usual(examples: np.ndarray) -> np.ndarray:

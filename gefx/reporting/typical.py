@@ -50,17 +50,25 @@ def series_of(subject: Subject, node: Node, rows: np.ndarray, count: int) -> np.
     return out
 
 
+def _in_step(values: np.ndarray, median: np.ndarray) -> bool:
+    """The median of n unrelated series keeps about 1.6 / n of their variance over time."""
+    return bool(median.var() >= min(0.3, 5 / values.shape[1]) * np.median(values.var(axis=0)))
+
+
+def _loses_peaks(values: np.ndarray, median: np.ndarray) -> bool:
+    """Whether clean series have peaks that come at different times, and so are missing from their median."""
+    clean = np.median(np.abs(np.diff(values, axis=0))) < 0.2 * np.median(values.std(axis=0))
+    return bool(clean and np.ptp(median) < 0.7 * np.median(np.ptp(values, axis=0)))
+
+
 def typical_series(subject: Subject, node: Node, groups: list[Group], count: int) -> list[Typical]:
     """One for each group. The median of vibrations that are out of step is flat, and typical of nothing."""
     samples = [group.rows[:: len(group.rows) // MOST_CASES + 1] for group in groups]
     series = [series_of(subject, node, rows, count) for rows in samples]
     quartiles = [np.percentile(values, [50, 25, 75], axis=1) for values in series]
-    # The median of n unrelated series keeps about 1.6 / n of their variance over time.
-    aligned = any(
-        median.var() >= min(0.3, 5 / values.shape[1]) * np.median(values.var(axis=0))
-        for (median, _, _), values in zip(quartiles, series, strict=True)
-    )
-    if aligned or not isinstance(node, Name):
+    medians = [each[0] for each in quartiles]
+    faithful = any(map(_in_step, series, medians)) and not any(map(_loses_peaks, series, medians))
+    if faithful or not isinstance(node, Name):
         return [Typical(each[0], each[1:]) for each in quartiles]
     features = [per_formula(subject.standardised[rows]) for rows in samples]
     central = [np.abs(values - np.median(values, axis=0)).sum(axis=1).argmin() for values in features]

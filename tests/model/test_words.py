@@ -74,6 +74,7 @@ def test_a_formula_of_fifty_calls_gets_a_short_sentence():
         (np.cumsum, "between 0.1 s and 0.2 s"),
         (lambda x: x[::2], "between 0.2 s and 0.4 s"),
         (lambda x: np.abs(np.fft.rfft(x)) ** 2, "between 5 Hz and 9.5 Hz"),
+        (lambda x: np.abs(np.fft.rfft(x * x - np.mean(x * x))), "between 5 Hz and 9.5 Hz"),
         (np.sort, "in points 10 to 19"),
         (lambda x: np.correlate(x, x, "full")[len(x) - 1 :], "in points 10 to 19"),
     ],

@@ -38,8 +38,15 @@ def test_windows_are_shaded_in_seconds_and_hertz(detector, data, ax):
     assert at[heights.argmax()] == pytest.approx(20)
 
 
-def test_cases_out_of_step_are_shown_by_a_real_one(detector, ax):
-    X = np.sin(np.arange(80) + np.linspace(0, 2 * np.pi, 40)[:, None])
+@pytest.mark.parametrize(
+    "X",
+    [
+        np.sin(np.arange(80) + np.linspace(0, 2 * np.pi, 40)[:, None]),
+        np.linspace(0, 1, 80) + 3 * np.eye(40, 80),
+    ],
+    ids=["vibrations", "spikes"],
+)
+def test_cases_out_of_step_are_shown_by_a_real_one(detector, X, ax):
     plots.plot_windows(detector, gefx.Dataset(X, ["ok"] * 40), 0, ax)
     assert any(np.array_equal(ax.lines[0].get_ydata(), case) for case in X)
 

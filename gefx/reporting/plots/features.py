@@ -168,7 +168,7 @@ def plot_map(
             color=style.colour(group),
             markersize=4.5 if len(everything) < 400 else 3.5,
             markeredgecolor="white",
-            markeredgewidth=0.3,
+            markeredgewidth=0.3 * (len(everything) < 400),
             label=style.plain(group.name, 16),
             zorder=2 + group.normal,
         )

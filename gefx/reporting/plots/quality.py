@@ -136,14 +136,15 @@ def plot_added(model: Any, data: Any, ax: Axes | None = None) -> Axes:
             "held out in training" if added["held_out"] else "on the training data: no estimate of accuracy"
         )
         measure = measure if added["held_out"] else added["measure"]
-        look: dict[str, Any] = {"color": style.PALETTE[1], "linestyle": "--", "marker": "s", "zorder": 1}
+        look = {"color": style.PALETTE[1], "linestyle": "--", "marker": "s", "zorder": 1}
         curves.append((name, added["values"][: len(subject.model.formulas)], look))
     if not curves:
         raise DataError("To see what each feature adds to this model, give data with labels.")
     ax, handles = style.prepared(ax, "feature", measure), []
     for name, values, look in curves:
-        look = {"marker": "o", "markersize": 4, "linewidth": 1.3, "clip_on": False} | look
-        handles += ax.plot(range(1, len(values) + 1), values, label=name, **look)
+        (line,) = ax.plot(range(1, len(values) + 1), values, "-o", markersize=4, linewidth=1.3, label=name)
+        line.set(clip_on=False, **look)
+        handles.append(line)
     count, (low, high) = len(subject.model.formulas), ax.get_ylim()
     ax.set(xlim=(0.5, count + 0.5), ylim=(max(0, min(low, high - 0.15)), min(high + 0.02, 1.005)))
     ax.set_xticks(

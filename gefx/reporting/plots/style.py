@@ -41,6 +41,7 @@ def prepared(ax: Axes | None, xlabel: str = "", ylabel: str = "") -> Axes:
     ax.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     ax.yaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     ax.tick_params(color=GREY, length=2.5, width=0.6)
+    ax.yaxis.get_offset_text().set(horizontalalignment="right")  # out of the way of a key above
     ax.set(xlabel=xlabel, ylabel=ylabel)
     return ax
 

@@ -18,7 +18,7 @@ MOST_COLOURED = 6
 MOST_BANDS = 3
 KEY_LETTERS = 110
 MOST_LANES = 4
-MOST_POINTS = 1_200  # over all the lines of a plot, which keeps a page small
+MOST_POINTS = 1_000  # over all the lines of a plot, which keeps a page small
 
 
 def panels_of(subject: Subject, place: int) -> dict[Node, list[Look]]:
