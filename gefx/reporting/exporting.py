@@ -5,7 +5,7 @@ import tempfile
 import warnings
 from bisect import bisect_left
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +14,7 @@ import numpy as np
 from gefx.compute.program import aq
 from gefx.data import Cases
 from gefx.data.gaps import MOST_GAPS, _interpolated
-from gefx.errors import DataError, GefxWarning, ModelError
+from gefx.errors import DataError, GefxWarning, ModelError, PluginError
 from gefx.files import PathLike, write_text
 from gefx.model import Features, Model
 from gefx.model.features import FARTHEST
@@ -55,7 +55,8 @@ def _shortest(features: Features) -> int:
 
     def fits(points: int) -> bool:
         try:
-            features.program(Cases(_probe(features, points, 1), features.channels))
+            with suppress(PluginError):  # lengths are checked before any plugin runs
+                features.program(Cases(_probe(features, points, 1), features.channels))
         except DataError:
             return False
         return True
@@ -161,7 +162,7 @@ def _check(model: Model, source: str, points: int) -> None:
     cases = Cases(_probe(model.features, points, 8), model.features.channels)
     try:
         wanted = {"features": model.transform(cases)}
-    except DataError:  # a user's primitive need not be finite on made-up cases
+    except (DataError, PluginError):  # a user's primitive need not accept made-up cases
         wanted = {}
     if wanted and model.classifier is not None:
         wanted["score"] = model.score(cases)

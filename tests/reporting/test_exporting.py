@@ -276,6 +276,12 @@ def test_what_cannot_be_carried_is_refused_by_name(head, body, why, data, tmp_pa
     assert not (tmp_path / "model.py").exists()
 
 
+def test_a_primitive_that_takes_only_its_own_kind_of_data(data, tmp_path):
+    plugin_file(tmp_path, "return math.log(x.min())", "import math")
+    X = [case + 9 for case in data(ragged=True).X]
+    assert_same_with_numpy_alone(extractor(["mine(x)"], X), X, tmp_path)
+
+
 def test_a_plugin_edited_since_it_was_loaded_is_caught(data, tmp_path):
     plugin_file(tmp_path, "return x[0]")
     estimator = extractor(["mine(x)"], data())
