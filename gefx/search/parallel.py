@@ -1,31 +1,16 @@
 """Independent pieces of work, through joblib: on threads, on processes, or on a Dask cluster."""
 
-import os
-import socket
 import warnings
 from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from typing import Any
 
 from gefx.compute.threads import thread_count
 from gefx.errors import GefxWarning
 from gefx.grammar import load_grammar
-from gefx.registry import Plugin, users_own
 from gefx.registry.catalogue import adopt
+from gefx.registry.luggage import here, packed_plugins, unpacked
 from gefx.search.settings import Settings
-
-
-def _here() -> tuple[str, int]:
-    return socket.gethostname(), os.getpid()
-
-
-@lru_cache(maxsize=1)
-def _unpacked(packed: bytes) -> list[Plugin]:
-    """A worker keeps the plugins from one task to the next, so that it compiles each only once."""
-    import cloudpickle
-
-    return cloudpickle.loads(packed)
 
 
 @dataclass
@@ -37,13 +22,11 @@ class _Carried:
     packed: bytes | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
-        import cloudpickle
-
-        return _Carried, (self.function, self.origin, self.packed or cloudpickle.dumps(users_own()))
+        return _Carried, (self.function, self.origin, self.packed or packed_plugins())
 
     def __call__(self, *arguments: Any) -> Any:
-        if self.packed and self.origin != _here():
-            adopt(_unpacked(self.packed))
+        if self.packed and self.origin != here():
+            adopt(unpacked(self.packed))
             warnings.simplefilter("ignore", GefxWarning)  # the caller checked the same settings, and warned
         return self.function(*arguments)
 
@@ -72,7 +55,7 @@ def run_all(
     prefer: str = "threads",
 ) -> Generator[Any, None, None]:
     """`function(*task)` for each task, in order. Closing the generator drops the tasks that are left."""
-    carried = _Carried(function, _here())
+    carried = _Carried(function, here())
     if (backend := _dask_backend()) is not None:
         from gefx.search.cluster import run_on_cluster
 
