@@ -1,12 +1,13 @@
 """What a grammar will tend to give, worked out from its weights."""
 
 import math
+from collections import Counter, defaultdict
 
 import numpy as np
 
 from gefx.grammar import instructions as op
 from gefx.grammar.binding import Vocabulary
-from gefx.grammar.rules import RUN_TIME, WILDCARDS, Alternative, Grammar
+from gefx.grammar.rules import RUN_TIME, WILDCARDS, Alternative, Grammar, renamed, written_name
 from gefx.grammar.tables import BoundGrammar
 from gefx.grammar.templates import completable
 
@@ -20,11 +21,13 @@ def odds(grammar: Grammar, vocabulary: Vocabulary) -> dict[str, dict[str, float]
 
     rules = {name: grammar.rules[name] for name in grammar.reachable()}
     usable = set(completable({name: list(map(uses, choices)) for name, choices in rules.items()}))
+    written = Counter(map(written_name, rules))
+    names = {name: written_name(name) for name in rules if written[written_name(name)] == 1}
     found = {}
-    for name, choices in rules.items():
-        weights: dict[str, float] = {}
-        for choice in choices:
-            weights[str(choice)] = weights.get(str(choice), 0) + choice.weight * (uses(choice) <= usable)
+    for (name, shown), choices in zip(renamed(rules, names).items(), rules.values(), strict=True):
+        weights: dict[str, float] = defaultdict(float)
+        for text, choice in zip(map(str, shown), choices, strict=True):
+            weights[text] += choice.weight * (uses(choice) <= usable)
         total = sum(weights.values()) or 1.0
         found[name] = {text: weight / total for text, weight in weights.items()}
     return found

@@ -2,15 +2,23 @@
 
 import os
 import re
-from dataclasses import replace
+from importlib import resources
 from pathlib import Path
 from typing import Any
 
-from gefx import grammars
 from gefx.errors import GrammarError, suggest
 from gefx.files import PathLike
 from gefx.grammar.notation import MAX_CHARACTERS, Source
-from gefx.grammar.rules import RUN_TIME, START, Alternative, Grammar, Multiplier, Symbol, written_name
+from gefx.grammar.rules import (
+    RUN_TIME,
+    START,
+    Alternative,
+    Grammar,
+    Multiplier,
+    Symbol,
+    renamed,
+    written_name,
+)
 
 Rules = dict[str, list[Alternative]]
 MAX_IMPORT_DEPTH = 8
@@ -19,7 +27,7 @@ MAX_FILES = 32
 
 def built_in_grammars() -> dict[str, Path]:
     """The file of each built-in grammar, by name."""
-    return {path.stem: path for path in sorted(Path(grammars.__file__).parent.glob("*.lark"))}
+    return {path.stem: path for path in sorted(Path(str(resources.files("gefx.grammars"))).glob("*.lark"))}
 
 
 def load_grammar(grammar: "PathLike | Grammar") -> Grammar:
@@ -70,8 +78,8 @@ class _Loader:
             _define(source, statement, rules, redefined)
         # A redefined terminal becomes a rule, and the imported rules use it too.
         names = {name: f"own{depth}__{name}" for name in redefined}
-        return _renamed(rules, names) | {
-            names[name]: _renamed({name: ways}, {other: names[other] for other in names if other != name})[
+        return renamed(rules, names) | {
+            names[name]: renamed({name: ways}, {other: names[other] for other in names if other != name})[
                 name
             ]
             for name, ways in redefined.items()
@@ -108,7 +116,7 @@ class _Loader:
                     )
             # As in lark, the rules that were not asked for come along under other names.
             prefix, asked = module.replace(".", "_"), set(names)
-            rules |= _renamed(theirs, {name: f"{prefix}__{name}" for name in theirs if name not in asked})
+            rules |= renamed(theirs, {name: f"{prefix}__{name}" for name in theirs if name not in asked})
         return rules
 
 
@@ -131,18 +139,6 @@ def _define(source: Source, statement: Any, rules: Rules, redefined: Rules) -> N
         raise place.error(f'there is no rule "{name}" to {statement.data}. List it in the %import.')
     kept = rules[name] if statement.data == "extend" else []
     rules[name] = kept + source.alternatives(choices, place)
-
-
-def _renamed(rules: Rules, names: dict[str, str]) -> Rules:
-    def rename(symbol: Symbol) -> Symbol:
-        return symbol if symbol.literal else replace(symbol, text=names.get(symbol.text, symbol.text))
-
-    return {
-        names.get(name, name): [
-            replace(choice, symbols=tuple(map(rename, choice.symbols))) for choice in choices
-        ]
-        for name, choices in rules.items()
-    }
 
 
 def _checked(name: str, rules: Rules) -> Grammar:

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from gefx.errors import GrammarError
 
@@ -77,6 +77,18 @@ class Grammar:
 def written_name(rule: str) -> str:
     """A rule's name in its own file. One that came along with an import has that file's name before it."""
     return rule.rpartition("__")[2]
+
+
+def renamed(rules: dict[str, list[Alternative]], names: dict[str, str]) -> dict[str, list[Alternative]]:
+    """The same rules, with these names in place of theirs wherever they stand."""
+
+    def rename(symbol: Symbol) -> Symbol:
+        return symbol if symbol.literal else replace(symbol, text=names.get(symbol.text, symbol.text))
+
+    return {
+        names.get(name, name): [replace(way, symbols=tuple(map(rename, way.symbols))) for way in ways]
+        for name, ways in rules.items()
+    }
 
 
 def is_shared(rule: str) -> bool:

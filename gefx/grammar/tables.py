@@ -109,7 +109,8 @@ class TableBuilder:
         """The shared rules, each after those that it uses."""
         needs = {}
         for name in filter(is_shared, self.templates):
-            seen, waiting = set(), [name]
+            seen: set[str] = set()
+            waiting = [name]
             while waiting:
                 fresh = {rule for template in self.templates[waiting.pop()] for rule in template.rules} - seen
                 seen |= fresh

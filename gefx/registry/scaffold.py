@@ -73,7 +73,7 @@ def new_package(folder: PathLike) -> tuple[str, list[Path]]:
     """Write a package named after the folder, which is new or empty. Gives the pack's name and the files."""
     root = Path(folder)
     name, module = root.name, root.name.lower().replace("-", "_")
-    if not re.fullmatch(r"[A-Za-z]([\w-]{0,60}[A-Za-z0-9])?", name, re.ASCII) or keyword.iskeyword(module):
+    if not re.fullmatch(r"[A-Za-z]([_-]?[A-Za-z0-9]){0,60}", name) or keyword.iskeyword(module):
         raise PluginError(
             f'"{name}" cannot name a package. Use letters, digits, - and _, as in gearbox-pack.'
         )

@@ -61,9 +61,8 @@ def plain_costs_only_its_calls(data):
     )
     rare = calling('"std" -> w999999999 | "counted"')
     absent = calling('"std" -> w999999999 | "mean"')
-    print(
-        f"plain primitive in the grammar but never drawn: {ratio(lambda: search(data, rare), lambda: search(data, absent)):.2f}x"
-    )
+    cost = ratio(lambda: search(data, rare), lambda: search(data, absent))
+    print(f"plain primitive in the grammar but never drawn: {cost:.2f}x")
 
 
 def slow_pack(data, pack):

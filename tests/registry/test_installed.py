@@ -77,6 +77,9 @@ def test_a_broken_package_is_named_and_leaves_the_others_working(folder):
     listed = json.loads(command(folder, "plugins list --json").stdout)
     assert {"hydrology", "my_pack", "core"} <= {plugin["pack"] for plugin in listed["plugins"]}
     assert list(listed["broken"]) == ["broken"]
+    done = command(folder, "plugins check")
+    assert done.returncode == 1
+    assert [line.split()[-1] for line in done.stdout.splitlines() if line.startswith("FAIL")] == ["broken"]
     done = command(folder, "extract demo:trace --pack broken")
     assert done.returncode == 2
     assert "a_library_that_is_absent" in done.stderr

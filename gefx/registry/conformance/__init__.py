@@ -49,7 +49,9 @@ def plugins_of(target: Any) -> list[Plugin]:
 
 
 def _report(plugin: Plugin) -> Report:
-    probes, passed, failures = _PROBES[plugin.kind](plugin), [], {}
+    probes = _PROBES[plugin.kind](plugin)
+    passed: list[str] = []
+    failures: dict[str, str] = {}
     for name, probe in probes.by_name().items():
         try:
             with plugin.blamed():
