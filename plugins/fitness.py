@@ -1,64 +1,93 @@
-"""The default fitness functions."""
+"""The default preset's fitness functions.
 
-from collections.abc import Callable
+The best of thousands of formulas, judged on a few labels, fits those labels' noise. So `teacher`
+first fits a black box to a survey of random formulas, which averages that noise away, and lets it label
+many made-up cases. Formulas are then evolved to agree with the black box.
+"""
 
 import numpy as np
 
 import gefx
-from gefx.jit import summing_kernel
+from gefx.plugins import kernel as K
+from gefx.plugins.companions import blends, disturbances
+from gefx.plugins.explained import Scorer, standardised, unexplained
+from gefx.plugins.kernel import class_weights, likeness
 
-Scorer = Callable[[np.ndarray], np.ndarray]
-
-
-@summing_kernel
-def _closeness(values: np.ndarray, normal: np.ndarray, weights: np.ndarray, widen: float) -> np.ndarray:
-    candidates, cases = values.shape
-    losses = np.empty(candidates)
-    for candidate in range(candidates):
-        feature = values[candidate]
-        centre = overall = 0.0
-        for case in range(cases):
-            centre += normal[case] * feature[case]
-        variance = 0.0
-        for case in range(cases):
-            away = feature[case] - centre
-            variance += (normal[case] + widen / cases) * away * away
-        for case in range(cases):
-            away = feature[case] - centre
-            overall += weights[case] / (1 + away * away / (4 * variance))
-        losses[candidate] = overall
-    return losses
+SURVEY = 1000
+COMPONENTS = 24
+TEACHER_RIDGE = {"one-class": 0.25, "multi-class": 0.1}
+FEATURE_RIDGE = {"one-class": 0.4, "multi-class": 0.05, "normal-only": 0.1}
 
 
-@gefx.fitness(batch=True, tasks=["one-class"])
-def separation(context: gefx.FitnessContext) -> Scorer:
-    """How near to normal the faults lie, above all those that earlier features miss."""
-    is_normal = context.labels == 0
-    normal, widen = is_normal / is_normal.sum(), 2 / is_normal.sum()
-    away = (context.earlier - (context.earlier * normal).sum(axis=1, keepdims=True)) ** 2
-    far = (away / (away * (normal + widen / len(normal))).sum(axis=1, keepdims=True)).sum(axis=0)
-    weights = ~is_normal / (1 + far / 4)
-    weights /= weights.sum()
-    return lambda values: _closeness(values, normal, weights, widen)
+def _indicators(context: gefx.FitnessContext) -> tuple[np.ndarray, np.ndarray]:
+    """The real cases' classes, and their indicators (cases, classes). All faults are one class."""
+    labels = context.labels[context.labels >= 0]
+    labels = labels if context.task == "multi-class" else np.minimum(labels, 1)
+    return labels, np.eye(labels.max() + 1, dtype=np.float32)[labels]
 
 
-def shuffled(cases: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-    return np.stack([np.roll(case, rng.integers(case.shape[1]), axis=1) for case in cases])
-
-
-gefx.fitness(lambda context: separation(context), name="stability", batch=True, tasks=[], decoys=shuffled)
-
-
-@gefx.fitness(batch=True, tasks=["multi-class"])
+@gefx.fitness(batch=True, tasks=["one-class", "multi-class", "normal-only"])
 def residual(context: gefx.FitnessContext) -> Scorer:
-    """How little a feature explains of what the earlier ones get wrong."""
-    earlier = np.vstack([np.ones(len(context.labels)), context.earlier])
-    basis = np.linalg.qr(earlier.T)[0]
-    targets = np.eye(context.labels.max() + 1)[context.labels]
-    targets -= basis @ (basis.T @ targets)
+    """What a feature leaves unexplained of the labels; without labels, how far it repeats earlier features."""
+    indicators = _indicators(context)[1].T
+    targets = indicators / np.sqrt(indicators.sum(axis=1, keepdims=True))
+    return unexplained(
+        targets[:0] if context.task == "normal-only" else targets, context, FEATURE_RIDGE[context.task]
+    )
 
-    def loss(values: np.ndarray) -> np.ndarray:
-        values = values - values.mean(axis=1, keepdims=True)
-        return -((values @ targets) ** 2).sum(axis=1) / (values * values).sum(axis=1) / (targets**2).sum()
 
-    return loss
+def _answers(context: gefx.FitnessContext) -> np.ndarray:
+    """What kernel ridge regression on the survey says of every case, (cases, outputs)."""
+    real, (labels, indicators) = context.labels >= 0, _indicators(context)
+    survey = standardised(context.survey)
+    known, shares = survey[:, real], indicators / indicators.sum(axis=0)
+    means = known @ shares
+    within = np.maximum((known * known) @ shares - means * means, 0).mean(axis=1)
+    relevance = (means.var(axis=1) / (within + 0.05) + 1e-6) ** 0.25
+    survey *= (relevance / np.sqrt(2 * (relevance * relevance).sum()))[:, None]
+    kernel = likeness(survey.T, survey[:, real].T).astype(np.float64)
+    if context.task == "multi-class":
+        weights = class_weights(labels, K.BALANCE)
+        targets, prior = indicators, weights @ indicators / len(labels)
+    else:  # a case that is like no other is a fault
+        weights, targets, prior = class_weights(labels, 1), indicators[:, 1:], np.ones(1)
+    system = kernel[real] + np.diag(TEACHER_RIDGE[context.task] / weights)
+    return kernel @ np.linalg.solve(system, targets - prior) + prior
+
+
+@gefx.fitness(batch=True, companions=blends, survey=SURVEY)
+def teacher(context: gefx.FitnessContext) -> Scorer:
+    """What a feature leaves unexplained of a black box's answers, on real and made-up cases."""
+    if not len(context.survey):
+        return residual(context)
+    if "lesson" not in context.memo:
+        context.memo["lesson"] = _answers(context)
+    return unexplained(context.memo["lesson"].T, context, FEATURE_RIDGE[context.task])
+
+
+def _components(context: gefx.FitnessContext) -> np.ndarray:
+    """The survey's main directions over the cases, (components, cases), in units of the normal spread."""
+    normal = context.survey[:, context.labels == 0]
+    spread = np.sqrt(normal.var(axis=1) + 0.01 * context.survey.var(axis=1))
+    scaled = (context.survey - normal.mean(axis=1, keepdims=True)) / (spread[:, None] + 1e-300)
+    survey = np.clip(scaled, -4, 4)
+    survey -= survey.mean(axis=1, keepdims=True)
+    sketch = context.rng.normal(size=(2 * COMPONENTS, survey.shape[1]))
+    for _ in range(2):  # subspace iteration: a full decomposition would take longer than the search
+        directions = np.linalg.qr(survey @ sketch.T)[0]
+        sketch = directions.T @ survey
+    sizes, axes = np.linalg.svd(sketch, full_matrices=False)[1:]
+    return (sizes[:, None] ** POWER * axes)[:COMPONENTS]
+
+
+POWER = 1
+
+
+@gefx.fitness(batch=True, tasks=["normal-only"], companions=disturbances, survey=SURVEY // 2)
+def coverage(context: gefx.FitnessContext) -> Scorer:
+    """What a feature leaves unexplained of how a survey of formulas moves when normal cases are disturbed."""
+    if not len(context.survey):
+        return residual(context)
+    if "components" not in context.memo:
+        context.memo["components"] = _components(context)
+    return unexplained(context.memo["components"], context, FEATURE_RIDGE[context.task])

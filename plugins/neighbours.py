@@ -3,16 +3,15 @@
 import numpy as np
 
 import gefx
-from gefx.jit import kernel
+from gefx.plugins import lines
 
 State = dict[str, np.ndarray]
 MAX_KEPT_CASES = 2_000
 MAX_KEPT_VALUES = 200_000
 
 
-def kept_rows(labels: np.ndarray, columns: int, rng: np.random.Generator) -> np.ndarray:
-    """The rows to remember: all of them, or an equal sample of each class if that would make a large model."""
-    most = min(MAX_KEPT_CASES, MAX_KEPT_VALUES // columns)
+def balanced_sample(labels: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
+    """All the rows; or, if there are over `most`, at most an equal share from each class."""
     if len(labels) <= most:
         return np.arange(len(labels))
     classes = np.unique(labels)
@@ -22,10 +21,20 @@ def kept_rows(labels: np.ndarray, columns: int, rng: np.random.Generator) -> np.
     )
 
 
+def kept_rows(labels: np.ndarray, columns: int, rng: np.random.Generator) -> np.ndarray:
+    """The rows that a model file has room for."""
+    return balanced_sample(labels, min(MAX_KEPT_CASES, MAX_KEPT_VALUES // columns), rng)
+
+
 def squared_distances(features: np.ndarray, cases: np.ndarray) -> np.ndarray:
     """(features, cases). Taken as differences, so that a case's result does not depend on its batch."""
     away = features[:, None, :] - cases
     return np.einsum("ijk,ijk->ij", away, away)
+
+
+def softened(features: np.ndarray) -> np.ndarray:
+    """Unchanged near 0 and logarithmic far out, so that one wild feature does not drown the rest."""
+    return 3 * np.arcsinh(features / 3)
 
 
 def batches(features: np.ndarray, cases: np.ndarray) -> list[np.ndarray]:
@@ -33,7 +42,7 @@ def batches(features: np.ndarray, cases: np.ndarray) -> list[np.ndarray]:
     return [features[first : first + step] for first in range(0, len(features), step)]
 
 
-def nearest_distance(features: np.ndarray, cases: np.ndarray, count: int) -> np.ndarray:
+def mean_distance(features: np.ndarray, cases: np.ndarray, count: int) -> np.ndarray:
     """The mean distance to the `count` nearest cases."""
     nearest = [np.sort(squared_distances(part, cases))[:, :count].copy() for part in batches(features, cases)]
     return np.sqrt(np.concatenate(nearest)).sum(axis=1) / count
@@ -67,65 +76,18 @@ def remember_classes(features: np.ndarray, labels: np.ndarray, rng: np.random.Ge
     }
 
 
-@kernel
-def _nearest_on_a_line(values: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """The distance from each test case to its nearest training case. Comparing all pairs vectorises; sorting does not."""
-    distances, points = np.empty((len(values), len(test))), np.empty(len(test))
-    last = len(train) - 1
-    for candidate in range(len(values)):
-        feature, nearest = values[candidate], distances[candidate]
-        for case in range(len(test)):
-            points[case], nearest[case] = feature[test[case]], np.inf
-        for first in range(0, len(train), 4):
-            a, b = feature[train[first]], feature[train[min(first + 1, last)]]
-            c, d = feature[train[min(first + 2, last)]], feature[train[min(first + 3, last)]]
-            for case in range(len(test)):
-                point = points[case]
-                nearer = lesser(
-                    lesser(abs(point - a), abs(point - b)), lesser(abs(point - c), abs(point - d))
-                )
-                nearest[case] = lesser(nearer, nearest[case])
-    return distances
-
-
-def lesser(a: float, b: float) -> float:
-    return a if a < b else b
-
-
-@kernel
-def _label_on_a_line(
-    values: np.ndarray, labels: np.ndarray, train: np.ndarray, test: np.ndarray
-) -> np.ndarray:
-    found, points, nearest = (
-        np.zeros((len(values), len(test)), np.int64),
-        np.empty(len(test)),
-        np.empty(len(test)),
-    )
-    for candidate in range(len(values)):
-        feature, chosen = values[candidate], found[candidate]
-        for case in range(len(test)):
-            points[case], nearest[case] = feature[test[case]], np.inf
-        for row in train:
-            value, label = feature[row], labels[row]
-            for case in range(len(test)):
-                distance = abs(points[case] - value)
-                chosen[case] = label if distance < nearest[case] else chosen[case]
-                nearest[case] = lesser(distance, nearest[case])
-    return found
-
-
 @gefx.classifier(name="1nn")
 class NearestNeighbour:
     """The distance to the nearest normal case, or the label of the nearest case."""
 
     fit_normal = staticmethod(remember_normal)
     fit_classes = staticmethod(remember_classes)
-    search_distances = _nearest_on_a_line
-    search_labels = _label_on_a_line
+    search_distances = lines.nearest_distance
+    search_labels = lines.nearest_label
 
     @staticmethod
     def distance(state: State, features: np.ndarray) -> np.ndarray:
-        return nearest_distance(features, state["cases"], 1)
+        return mean_distance(features, state["cases"], 1)
 
     @staticmethod
     def probabilities(state: State, features: np.ndarray) -> np.ndarray:
@@ -134,15 +96,21 @@ class NearestNeighbour:
 
 @gefx.classifier(name="knn")
 class Neighbours:
-    """The mean distance to the nearest quarter of the normal cases, or a vote of the nearest few cases."""
+    """The mean distance to the nearest few normal cases, or a vote of the nearest few cases."""
 
-    fit_normal = staticmethod(remember_normal)
     fit_classes = staticmethod(remember_classes)
+    search_distances = staticmethod(lines.neighbours_distance)
+    search_labels = staticmethod(lines.neighbours_label)
+
+    @staticmethod
+    def fit_normal(features: np.ndarray, is_normal: np.ndarray, rng: np.random.Generator) -> State:
+        cases = remember_normal(features, is_normal, rng)["cases"]
+        return {"cases": softened(cases), "count": np.array(lines.neighbour_count(len(cases)))}
 
     @staticmethod
     def distance(state: State, features: np.ndarray) -> np.ndarray:
-        return nearest_distance(features, state["cases"], max(1, len(state["cases"]) // 4))
+        return mean_distance(softened(features), state["cases"], int(state["count"]))
 
     @staticmethod
     def probabilities(state: State, features: np.ndarray) -> np.ndarray:
-        return neighbour_votes(state, features, int(np.sqrt(len(state["cases"]))))
+        return neighbour_votes(state, features, max(1, int(np.sqrt(len(state["cases"])) / 2)))

@@ -14,6 +14,7 @@ from gefx.estimators.foreign import as_plugin
 from gefx.estimators.notebook import formulas_html
 from gefx.files import PathLike
 from gefx.model import Model, save_model
+from gefx.registry.luggage import Luggage
 from gefx.search import Interrupted, Problem, Settings, fit_model, make_problem
 
 
@@ -33,6 +34,13 @@ class Evolved(TransformerMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.three_d_array = tags.input_tags.allow_nan = True
         return tags
+
+    def __getstate__(self) -> dict[str, Any]:
+        """scikit-learn's own worker processes must search with the user's plugins too."""
+        return super().__getstate__() | {"_plugins": Luggage()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        super().__setstate__({name: value for name, value in state.items() if name != "_plugins"})
 
     def settings(self) -> Settings:
         """The parameters, as the search takes them."""

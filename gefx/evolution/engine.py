@@ -118,7 +118,7 @@ class Engine:
             if count:
                 losses = score(count)
                 into.losses[:count] = np.where(np.isfinite(losses), losses, np.inf)
-            outcome.candidates += count
+            outcome.candidates += 0 if copying else count
             return count
 
         def rank(population: Population) -> np.ndarray:

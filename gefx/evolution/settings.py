@@ -21,6 +21,7 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "nudge": (Real, 0, 1),
     "fresh": (Real, 0, 1),
     "carry": (Integral, 0, 100_000),
+    "terms": (Integral, 1, 20),
     "max_cases": (Integral, 10, 1_000_000),
 }
 
@@ -43,6 +44,7 @@ class Search:
     nudge              the share of mutations that move a codon a little, not anywhere
     fresh              the share of children that are random; 1 is random search
     carry              how many individuals of earlier features are scored again for the next
+    terms              the most terms of a weighted sum that are evolved, one after another
     max_cases          a search over more cases than this works on a stratified sample
     """
 
@@ -60,6 +62,7 @@ class Search:
     nudge: float | None = None
     fresh: float | None = None
     carry: int | None = None
+    terms: int | None = None
     max_cases: int | None = None
 
     def __post_init__(self) -> None:

@@ -1,7 +1,7 @@
 """What gefx asks of a fitness function, and the decorator that registers one."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,6 @@ import numpy as np
 from gefx.errors import PluginError
 from gefx.registry.contracts import (
     MULTI_CLASS,
-    NORMAL_ONLY,
     ONE_CLASS,
     TASKS,
     ClassifierPlugin,
@@ -26,8 +25,11 @@ from gefx.registry.signatures import identity
 class FitnessContext:
     """What a fitness function knows while one feature is evolved.
 
-    `labels` counts from 0; in the one-class tasks 0 is normal and the rest are faults or decoys.
-    `earlier` holds the values of the features found so far, as (features, cases).
+    labels   codes from 0; in the one-class tasks 0 is normal. A companion has -1
+    earlier  the values of the features found so far, (features, cases)
+    survey   the values of the random formulas that the fitness asked for, (formulas, cases)
+    memo     kept from one feature to the next. A "lesson" left here, (cases, outputs), goes to the classifier
+    growing  the last of `earlier` is an unfinished sum, and the candidates are terms to add to it
     """
 
     task: str
@@ -36,6 +38,9 @@ class FitnessContext:
     classifier: ClassifierPlugin
     rng: np.random.Generator
     make_folds: Callable[[], Folds]
+    survey: np.ndarray = field(default_factory=lambda: np.empty((0, 0)))
+    memo: dict[str, Any] = field(default_factory=dict)
+    growing: bool = False
 
     @cached_property
     def folds(self) -> Folds:
@@ -49,7 +54,8 @@ class FitnessPlugin(Plugin):
 
     tasks: tuple[str, ...]
     batch: bool
-    decoys: Callable[[np.ndarray, np.random.Generator], np.ndarray] | None
+    companions: Callable[..., Sequence[np.ndarray]] | None
+    survey: int
 
     def scorer(self, context: FitnessContext) -> Scorer:
         """A function from finite values (candidates, cases) to a loss for each candidate."""
@@ -75,21 +81,26 @@ def fitness(
     name: str | None = None,
     tasks: Sequence[str] = (ONE_CLASS, MULTI_CLASS),
     batch: bool = False,
-    decoys: Callable[..., Any] | None = None,
+    companions: Callable[..., Any] | None = None,
+    survey: int = 0,
 ) -> Any:
     """Register `f(values, context) -> loss`, where `values` has one number for each case. Lower is better.
 
     batch: `f(context)` is called once for each feature, and returns a function from (candidates, cases)
         to (candidates,) that several threads may call.
-    decoys: for the normal-only task, `decoys(cases, rng)` makes stand-in faults from normal cases;
-        both are (cases, channels, time).
+    companions: `companions(cases, labels, rng, most)` makes up at most `most` unlabelled cases for the
+        search to compute on as well. Both are lists of (channels, time) arrays.
+    survey: how many random formulas to compute first, for `context.survey`.
     """
     if not set(tasks) <= set(TASKS):
         raise PluginError(f"The tasks of a fitness are a list of some of {TASKS}; got {tasks!r}.")
-    served = tuple(dict.fromkeys([*tasks, *([NORMAL_ONLY] if decoys else [])]))
     return registering(
         definition,
         lambda target: FitnessPlugin(
-            **identity("fitness", target, name), tasks=served, batch=batch, decoys=decoys
+            **identity("fitness", target, name),
+            tasks=tuple(tasks),
+            batch=batch,
+            companions=companions,
+            survey=survey,
         ),
     )

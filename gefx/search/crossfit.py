@@ -9,6 +9,7 @@ from gefx.compute.threads import thread_count
 from gefx.model import quality
 from gefx.registry import MULTI_CLASS
 from gefx.registry.contracts import Folds
+from gefx.search.blas import one_blas_thread
 from gefx.search.monitor import Monitor, Progress
 from gefx.search.parallel import backend_chosen, run_all
 from gefx.search.plan import Plan
@@ -25,6 +26,7 @@ class HeldOut:
     scores: dict[int, np.ndarray]
 
 
+@one_blas_thread()
 def _one_fold(
     problem: Problem,
     plan: Plan,
@@ -36,13 +38,13 @@ def _one_fold(
 ) -> HeldOut:
     extraction = Extraction([])
     extraction.run(problem, train, plan, max(counts), stream(plan, SEARCHING, fold), monitor)
-    values = extraction.standardised(problem, train, monitor.threads)[1]
-    scores = {}
+    features, values = extraction.standardised(problem, train, monitor.threads)
+    scores, lesson = {}, extraction.lesson(features)
     for count in counts:
         used = values if plan.preset.slides else values[:, :count]
         rng = stream(plan, CLASSIFYING, fold)
         scores[count] = fit_and_score(
-            problem.task, plan.classifier, used[train], problem.labels[train], used[test], rng
+            problem.task, plan.classifier, used[train], problem.labels[train], used[test], rng, lesson
         )
     return HeldOut(problem.labels[test], scores)
 

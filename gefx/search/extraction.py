@@ -1,114 +1,78 @@
 """One feature after another, each evolved in the knowledge of those before it."""
 
-import time
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from gefx.compute import Program
-from gefx.compute.threads import in_threads
+from gefx.compute import Formula, Program
 from gefx.errors import DataError
-from gefx.registry import NORMAL_ONLY, FitnessContext
 from gefx.search.monitor import Deadline, Monitor
 from gefx.search.plan import Plan
 from gefx.search.problem import Problem
-from gefx.search.sampling import sample_rows, with_decoys
+from gefx.search.sampling import sample_rows
+from gefx.search.sums import added, best_weight
 from gefx.syntax import Node, simplify, to_text
 
-FITNESS_FOLDS = 3
-_THREADED_SECONDS = 0.002
+if TYPE_CHECKING:
+    from gefx.search.session import Session
+
+FINALISTS = 3  # for each further term of a sum
 
 
 @dataclass
 class Found:
-    """A feature. `history` is the best loss in each generation, and `seconds` the plugins' time so far."""
+    """A feature. `history` is its best loss in each generation, and `seconds` the plugins' time so far.
+
+    `lesson` holds the values of all the features so far on the search's own cases, (cases, features),
+    and what the fitness wants the classifier to say of those cases.
+    """
 
     tree: Node
     history: list[float] = field(default_factory=list)
     candidates: int = 0
     seconds: Counter[str] = field(default_factory=Counter)
+    lesson: tuple[np.ndarray, np.ndarray] | None = None
 
 
-class _Search:
-    def __init__(self, problem: Problem, plan: Plan, rng: np.random.Generator, monitor: Monitor) -> None:
-        from gefx.compute.candidates import Workspace
-        from gefx.evolution.engine import Engine
+def _next_feature(
+    session: Session, earlier: np.ndarray, count: int, deadline: Deadline, monitor: Monitor
+) -> tuple[Found, np.ndarray] | None:
+    """The best formula that is not yet a feature, and its values. A further term must pay for its size."""
+    terms, penalty = session.plan.terms, session.settings["size_penalty"]
 
-        problem = with_decoys(problem, plan.fitness, rng)
-        if problem.cases.ragged:
-            problem = problem.take(np.argsort(problem.cases.lengths, kind="stable"))
-        self.problem, self.plan, self.rng, self.monitor = problem, plan, rng, monitor
-        self.settings = plan.search.to_dict()
-        donors = np.flatnonzero(problem.labels == 0) if problem.task == NORMAL_ONLY else None
-        self.workspace = Workspace(
-            plan.grammar,
-            problem.cases,
-            self.settings["population"],
-            problem.rate,
-            donors,
-            monitor.threads,
-            monitor.heartbeat,
-        )
-        self.engine = Engine(plan.grammar.tables, self.workspace, plan.search)
-        self.seeds = self.founders = self.engine.starting_with(plan.grammar.seed_codons, rng)
-        self.trees = list(plan.kept)
-        self.earlier = Program(plan.kept, problem.cases.channels, problem.rate)(problem.cases).T
-        for tree, values in zip(plan.kept, self.earlier, strict=True):
-            if not np.isfinite(values).all():
-                raise DataError(f"{to_text(tree)} is not finite for every case, so it cannot be kept.")
-        self._threaded = False
-
-    def next_feature(self, count: int, deadline: Deadline) -> Found | None:
-        """The best formula that is not yet a feature, if there is one."""
-        from gefx.compute.candidates.decoding import decode
-        from gefx.evolution.engine import fittest
-
-        problem, workspace, number = self.problem, self.workspace, len(self.trees)
-        fold_rng, fitness_rng = self.rng.spawn(2)
-        context = FitnessContext(
-            problem.task, problem.labels, self.earlier, self.plan.classifier, fitness_rng,
-            lambda: problem.fitness_folds(FITNESS_FOLDS, fold_rng),
-        )  # fmt: skip
-        scorer = self.plan.fitness.scorer(context)
-
-        def score(rows: int) -> np.ndarray:
-            values, usable, sizes = workspace.evaluate(rows)
-            started, losses = time.perf_counter(), np.full(rows, np.inf)
-            values = values if usable.all() else values[usable]
-            if self._threaded and len(values) > 1:
-                pieces = np.array_split(values, min(len(values), 2 * self.monitor.threads))
-                losses[usable] = np.concatenate(list(in_threads(scorer, pieces, self.monitor.threads)))
-            elif len(values):
-                losses[usable] = scorer(values)
-            slow = time.perf_counter() - started > _THREADED_SECONDS
-            self._threaded |= slow and self.monitor.threads > 1 and self.plan.fitness.batch
-            workspace.make_room()
-            return losses + self.settings["size_penalty"] * (sizes - 1)
+    def evolve(
+        term: int, known: np.ndarray, winners: int
+    ) -> tuple[list[tuple[Node, np.ndarray]], list[float]]:
+        limit = Deadline(deadline.share(1 / (terms - term)))
 
         def proceed(generation: int) -> bool:
-            done = (number + (generation + 1) / (self.settings["generations"] + 1)) / count
-            self.monitor.report(f"feature {number + 1} of {count}", done)
-            return not deadline.passed
+            done = (term + (generation + 1) / (session.settings["generations"] + 1)) / terms
+            monitor.report(f"feature {len(earlier) + 1} of {count}", (len(earlier) + done) / count)
+            return not limit.passed
 
-        self.monitor.report(f"feature {number + 1} of {count}", number / count)
-        outcome = self.engine.evolve(
-            score, self.rng, self.founders, max(self.settings["carry"], number + 1), proceed
-        )
-        if self.settings["carry"]:
-            self.founders = fittest(
-                [self.seeds, outcome.best], len(self.seeds.losses) + self.settings["carry"]
-            )
-        for row in range(len(outcome.best.losses)):
-            self.engine.read(outcome.best, row)
-            values = workspace.evaluate(1)[0]
-            if not (self.earlier == values).all(axis=1).any():
-                self.earlier = np.vstack([self.earlier, values])
-                tree = decode(workspace, 0)
-                self.trees.append(simplify(tree) if self.plan.preset.simplifies else tree)
-                return Found(self.trees[-1], outcome.history, outcome.candidates, workspace.seconds)
+        return session.evolve(session.scorer(known, True) if term else scorer, known, winners, proceed)
+
+    scorer = session.scorer(earlier, False)
+    winners, history = evolve(0, earlier, 1)
+    if not winners:
         return None
+    (tree, values), loss = winners[0], float(scorer(winners[0][1][None])[0])
+    for term in range(1, terms):
+        winners, further = evolve(term, np.vstack([earlier, values]), FINALISTS)
+        tries = [best_weight(values, other, scorer) for _, other in winners]
+        history += [history[-1]] * len(further)
+        if not tries or min(tries)[0] >= loss - penalty:
+            break
+        (loss, weight), (other_tree, other) = min(tries), winners[tries.index(min(tries))]
+        tree, values = added(tree, weight, other_tree), values + weight * other
+        history[-1] = loss + penalty * (Formula(tree).size - 1)
+    tree = simplify(tree) if session.plan.preset.simplifies else tree
+    return Found(tree, history, session.candidates, session.workspace.seconds), values
 
 
 def evolve_features(
@@ -118,21 +82,31 @@ def evolve_features(
 
     Only `rows` of the problem are looked at. The first features do not depend on `count`.
     """
+    from gefx.search.session import Session
+
     yield from map(Found, plan.kept)
     if count <= len(plan.kept):
         return
     deadline = Deadline(monitor.seconds)
+    monitor.report(f"feature {len(plan.kept) + 1} of {count}", len(plan.kept) / count)
     sample = sample_rows(problem, rows, plan.search.to_dict()["max_cases"], rng)
-    search = _Search(
+    session = Session(
         problem if len(sample) == len(problem.labels) else problem.take(sample), plan, rng, monitor
     )
-    for number in range(len(plan.kept), count):
-        if (found := search.next_feature(count, Deadline(deadline.share(1 / (count - number))))) is not None:
-            yield found
-        elif number:
-            return
-        else:
-            raise DataError(
-                f'No formula of the grammar "{plan.grammar_name}" is valid, finite and varies among these cases. '
-                "Are the cases all alike, or too short for its windows and primitives?"
-            )
+    earlier = Program(plan.kept, problem.cases.channels, problem.rate)(session.cases).T
+    for tree, values in zip(plan.kept, earlier, strict=True):
+        if not np.isfinite(values).all():
+            raise DataError(f"{to_text(tree)} is not finite for every case, so it cannot be kept.")
+    while len(earlier) < count:
+        share = Deadline(deadline.share(1 / (count - len(earlier))))
+        if (result := _next_feature(session, earlier, count, share, monitor)) is None:
+            break
+        session.candidates, earlier = 0, np.vstack([earlier, result[1]])
+        if "lesson" in session.memo:
+            result[0].lesson = earlier.T, session.memo["lesson"]
+        yield result[0]
+    if not len(earlier):
+        raise DataError(
+            f'No formula of the grammar "{plan.grammar_name}" is valid, finite and varies among these cases. '
+            "Are the cases all alike, or too short for its windows and primitives?"
+        )

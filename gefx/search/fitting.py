@@ -10,17 +10,17 @@ from gefx.compute.threads import thread_count
 from gefx.data import Dataset, stratified_sample
 from gefx.errors import DataError, GefxWarning
 from gefx.model import Calibration, Model, Reference
-from gefx.model.model import classifier_input
 from gefx.model.reference import MAX_CHECKSUMS, MAX_EXAMPLES, checksums
 from gefx.registry import MULTI_CLASS, ONE_CLASS
 from gefx.registry.contracts import Folds
+from gefx.search.blas import one_blas_thread
 from gefx.search.contributions import training_contributions
 from gefx.search.crossfit import HeldOut, cross_fit, quality_curve
 from gefx.search.monitor import Deadline, Monitor, Progress
 from gefx.search.plan import Plan, make_plan
 from gefx.search.problem import Problem, make_problem
 from gefx.search.settings import Settings
-from gefx.search.training import CLASSIFYING, FOLDING, SAMPLING, SEARCHING, Extraction, stream
+from gefx.search.training import CLASSIFYING, FOLDING, SAMPLING, SEARCHING, Extraction, fit_classifier, stream
 
 FOLDS = 4
 AUTO_STAGES = (5, 10, 20, 40)
@@ -94,9 +94,9 @@ def _assemble(problem: Problem, plan: Plan, extraction: Extraction) -> Model:
         seconds=dict(extraction.found[-1].seconds.most_common()),
     )
     if not plan.settings.features_only:
-        given = classifier_input(plan.classifier, values)
+        rng, lesson = stream(plan, CLASSIFYING, 0), extraction.lesson(features)
         model.classifier = plan.classifier
-        model.state = plan.classifier.fit(problem.task, given, problem.labels, stream(plan, CLASSIFYING, 0))
+        model.state = fit_classifier(problem.task, plan.classifier, values, problem.labels, rng, lesson)
     return model
 
 
@@ -131,6 +131,7 @@ def _fit(problem: Problem, plan: Plan, extraction: Extraction, progress: Progres
     return model
 
 
+@one_blas_thread()
 def fit_model(data: Dataset | Problem, settings: Settings, progress: Progress | None = None) -> Model:
     """Evolve features on `data` and fit a model to them. Ctrl-C raises `Interrupted` once a feature is finished."""
     problem = data if isinstance(data, Problem) else make_problem(data, settings.normal)

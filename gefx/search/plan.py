@@ -23,18 +23,24 @@ from gefx.registry import (
 from gefx.search.presets import PRESETS, Preset
 from gefx.search.problem import Problem
 from gefx.search.settings import Settings
+from gefx.search.sums import split_sum
 from gefx.syntax import Node
 
 
 @dataclass(frozen=True, eq=False)
 class Plan:
-    """`n_features` is the preset's own number where "auto" was asked for."""
+    """`n_features` is the preset's own number where "auto" was asked for.
+
+    A feature is a weighted sum of up to `terms` sentences of `term_grammar`.
+    """
 
     settings: Settings
     preset: Preset
     n_features: int
     grammar_name: str
     grammar: BoundGrammar
+    term_grammar: BoundGrammar
+    terms: int
     fitness: FitnessPlugin
     classifier: ClassifierPlugin
     search: Search
@@ -48,7 +54,9 @@ class Plan:
             "n_features": asked.n_features or self.n_features,
             "normal": list(asked.normal) if isinstance(asked.normal, set | tuple) else asked.normal,
             "preset": asked.preset,
-            "grammar": self.grammar_name if asked.grammar is None else str(asked.grammar),
+            "grammar": self.grammar_name
+            if asked.grammar is None
+            else str(getattr(asked.grammar, "name", asked.grammar)),
             "fitness": self.fitness.name,
             "classifier": self.classifier.name,
             "search": self.search.to_dict(),
@@ -119,19 +127,24 @@ def make_plan(problem: Problem, settings: Settings) -> Plan:
     kept, seeds = ([Formula(text).tree for text in texts] for texts in (settings.keep, settings.start_from))
     if kept or seeds:
         Program(kept + seeds, cases.channels, problem.rate)(cases.take(cases.lengths.argmin(keepdims=True)))
-    grammar = load_grammar(preset.grammar if settings.grammar is None else settings.grammar)
+    grammar = load_grammar(method.grammar or preset.grammar if settings.grammar is None else settings.grammar)
     functions = search_functions(preset, settings.packs, problem.rate)
     count = settings.n_features
     assert isinstance(settings.search, Search | None)
+    search = (settings.search or Search()).over(method.search)
+    vocabulary = Vocabulary(cases.channels, functions, problem.rate, cases.ragged)
+    whole, (term_grammar, terms) = bind(grammar, vocabulary, seeds), split_sum(grammar)
     return Plan(
         settings,
         preset,
         max(len(kept), method.n_features if count is None or isinstance(count, str) else int(count)),
         grammar.name,
-        bind(grammar, Vocabulary(cases.channels, functions, problem.rate, cases.ragged), seeds),
+        whole,
+        bind(term_grammar, vocabulary, seeds) if terms > 1 else whole,
+        min(terms, search.to_dict()["terms"]),
         _chosen("fitness", settings.fitness or method.fitness, problem.task),
         classifier,
-        (settings.search or Search()).over(method.search),
+        search,
         kept,
         secrets.randbelow(1 << 31) if settings.seed is None else int(settings.seed),
     )

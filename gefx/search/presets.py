@@ -14,6 +14,7 @@ class Method:
     fitness: str
     classifier: str
     search: Search
+    grammar: str | None = None  # in place of the preset's
 
 
 @dataclass(frozen=True)
@@ -48,60 +49,63 @@ _PAPER_SEARCH = Search(
     nudge=0,
     fresh=0,
     carry=0,
+    terms=20,
     max_cases=2000,
 )
 _SEARCH = Search(
-    population=200,
-    generations=12,
-    crossover=0.5,
+    population=100,
+    generations=3,
+    crossover=0.3,
     mutation=0.05,
     tournament=3,
     elitism=20,
     genome_length=64,
     max_genome_length=96,
     max_depth=20,
-    size_penalty=0.005,
+    size_penalty=0.01,
     aligned=1,
-    nudge=0.5,
-    fresh=0.2,
-    carry=2000,
-    max_cases=2000,
+    nudge=0.6,
+    fresh=0.1,
+    carry=3000,
+    terms=20,
+    max_cases=1000,
 )
-
-_DEFAULT = Preset(
-    "default",
-    (
-        "mean",
-        "std",
-        "max",
-        "min",
-        "skew",
-        "kurtosis",
-        "trend",
-        "autocorr",
-        "complexity",
-        "correlation",
-        "diff",
-    ),
-    {
-        ONE_CLASS: Method(3, "separation", "knn", _SEARCH),
-        NORMAL_ONLY: Method(20, "stability", "knn", _SEARCH),
-        MULTI_CLASS: Method(20, "residual", "trees", _SEARCH),
-    },
-)
+_MANY = replace(_SEARCH, population=50, generations=2, terms=1)  # for each of twenty features
+_WINDOWS = replace(_SEARCH, population=200, generations=8, carry=1000, size_penalty=0.005)
+_FUNCTIONS = (
+    "mean", "std", "max", "min", "skew", "kurtosis", "trend", "autocorr", "change", "argmax", "argmin",
+    "crossings", "peaks", "rising", "correlation", "diff",
+)  # fmt: skip
 
 PRESETS = {
-    "default": _DEFAULT,
+    "default": Preset(
+        "default",
+        _FUNCTIONS,
+        {
+            ONE_CLASS: Method(3, "teacher", "kernel", _SEARCH),
+            NORMAL_ONLY: Method(20, "coverage", "knn", _MANY, "normal"),
+            MULTI_CLASS: Method(20, "teacher", "kernel", _MANY),
+        },
+    ),
     "paper": Preset(
         "paper",
         PAPER_PRIMITIVES,
         {
             ONE_CLASS: Method(3, "paper", "1nn", _PAPER_SEARCH),
-            NORMAL_ONLY: Method(3, "stability", "1nn", _PAPER_SEARCH),
+            NORMAL_ONLY: Method(3, "coverage", "1nn", _PAPER_SEARCH),
             MULTI_CLASS: Method(20, "paper", "1nn", _PAPER_SEARCH),
         },
         open=False,
         simplifies=False,
     ),
-    "windows": replace(_DEFAULT, grammar="windows", slides=True),
+    "windows": Preset(
+        "windows",
+        _FUNCTIONS,
+        {
+            ONE_CLASS: Method(3, "residual", "knn", _WINDOWS),
+            NORMAL_ONLY: Method(20, "residual", "knn", _WINDOWS),
+            MULTI_CLASS: Method(20, "residual", "trees", _WINDOWS),
+        },
+        slides=True,
+    ),
 }

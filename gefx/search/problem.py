@@ -13,6 +13,7 @@ from gefx.registry import MULTI_CLASS, NORMAL_ONLY, ONE_CLASS
 from gefx.registry.contracts import Folds
 
 MIN_NORMAL = 3
+FITNESS_FOLDS = 3
 LARGEST, SMALLEST = 1e100, 1e-100
 
 

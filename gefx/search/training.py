@@ -16,6 +16,7 @@ from gefx.search.plan import Plan
 from gefx.search.problem import Problem
 
 SEARCHING, CLASSIFYING, FOLDING, SAMPLING = range(4)
+Lesson = tuple[np.ndarray, np.ndarray]
 
 
 def stream(plan: Plan, *place: int) -> np.random.Generator:
@@ -78,6 +79,29 @@ class Extraction:
         features = replace(features, centre=centre, scale=scale)
         return features, features.standardise(raw)
 
+    def lesson(self, features: Features) -> Lesson | None:
+        """The fitness's lesson, with the features standardised."""
+        if self.sliding or (lesson := self.found[-1].lesson) is None:
+            return None
+        return features.standardise(lesson[0]), lesson[1]
+
+
+def fit_classifier(
+    task: str,
+    classifier: ClassifierPlugin,
+    features: np.ndarray,
+    labels: np.ndarray,
+    rng: np.random.Generator,
+    lesson: Lesson | None = None,
+) -> State:
+    """A classifier with a `fit_lesson` method learns from the lesson, where there is one, and the labels."""
+    if lesson is None or not hasattr(classifier.definition, "fit_lesson"):
+        return classifier.fit(task, classifier_input(classifier, features), labels, rng)
+    with classifier.blamed():
+        return classifier.definition.fit_lesson(
+            features, labels, lesson[0][:, : features.shape[1]], lesson[1], rng
+        )
+
 
 def fit_and_score(
     task: str,
@@ -86,7 +110,8 @@ def fit_and_score(
     labels: np.ndarray,
     test: np.ndarray,
     rng: np.random.Generator,
+    lesson: Lesson | None = None,
 ) -> np.ndarray:
     """Distances or probabilities for `test`, from a classifier fitted to `train`."""
-    state: State = classifier.fit(task, classifier_input(classifier, train), labels, rng)
+    state = fit_classifier(task, classifier, train, labels, rng, lesson)
     return classifier.score(task, state, classifier_input(classifier, test))

@@ -27,10 +27,12 @@ from gefx.data import Cases
 from gefx.errors import PluginError
 from gefx.grammar import BoundGrammar
 from gefx.registry import Function
+from gefx.registry.contracts import CORE
 from gefx.registry.functions import COMPILED
 
 CACHE_BYTES = 128 << 20
 TASK_POINTS = 1 << 19  # less work than this is not worth a thread
+TASK_SECONDS = 0.05
 _NO_PATTERNS = np.zeros((1 << 20, 0))
 
 
@@ -75,6 +77,7 @@ class Workspace:
         self._out, self._usable = np.empty((rows, len(cases))), np.empty(rows, dtype=bool)
         self._points = int(cases.lengths.sum())
         self.seconds: Counter[str] = Counter()
+        self._calls: Counter[str] = Counter()
         self._clock = self._beat = 0.0
 
     def evaluate(self, count: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -118,7 +121,7 @@ class Workspace:
         if self.series.provide(misses, self._spent):
             threads = self.threads if self._points * len(misses) > 16 * TASK_POINTS else 1
             with np.errstate(all="ignore"):
-                for function in in_threads(self._run, self._tasks(misses, ends), threads):
+                for function in in_threads(self._run, self._tasks(misses, ends, threads), threads):
                     self._spent(function)
             return
         nodes = self.context.nodes
@@ -129,15 +132,21 @@ class Workspace:
                 calls, np.searchsorted(nodes[calls, FUNCTION], range(len(ends)), side="right").tolist()
             )
 
-    def _tasks(self, misses: np.ndarray, ends: list[int]) -> Iterator[tuple[Function, np.ndarray]]:
-        """A plugin of unknown speed gets one call at a time, so that progress keeps moving."""
+    def _tasks(
+        self, misses: np.ndarray, ends: list[int], threads: int
+    ) -> Iterator[tuple[Function, np.ndarray]]:
+        """Pieces of work short enough for progress to keep moving, and for threads to share."""
         for function, first, past in zip(self.grammar.functions, [0, *ends], ends, strict=False):
-            step = (
-                max(1, 64 * TASK_POINTS // self._points)
-                if function.form == COMPILED or function.pack == "core"
-                else 1
-            )
-            for start in range(first, past, step):
+            if first == past:
+                continue
+            step = (64 if threads == 1 else 4) * TASK_POINTS // self._points
+            if function.pack != CORE:  # its speed is unknown until it has been timed
+                step = min(
+                    step,
+                    int(TASK_SECONDS * self._calls[function.name] / (self.seconds[function.name] + 1e-9)),
+                )
+                self._calls[function.name] += past - first
+            for start in range(first, past, step := max(1, step)):
                 yield function, misses[start : min(start + step, past)]
 
     def patterns(self, calls: np.ndarray) -> np.ndarray:

@@ -1,0 +1,98 @@
+"""Made-up cases for a search to compute on, beside the real ones. Each is (channels, time)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from gefx.jit import kernel
+
+COPIES, FEWEST, MOST = 3, 400, 1200
+KNOTS = 5
+WARP = 0.02  # the usual shift of a knot, as a share of the length
+LENGTH_STEP = 1.15
+EVEN = 0.0
+BOTH = 0.3
+
+
+@kernel
+def _blend(
+    one: np.ndarray,
+    other: np.ndarray,
+    points: int,
+    shifts: np.ndarray,
+    before: float,
+    after: float,
+    cut: float,
+) -> np.ndarray:
+    """`one`, bent in time by `shifts` at evenly spaced knots, with a share of `other` mixed in.
+
+    That share passes from `before` to `after` around the fraction `cut` of the length.
+    """
+    channels, last = one.shape[0], one.shape[1] - 1
+    made = np.empty((channels, points))
+    for t in range(points):
+        time = t / (points - 1)
+        knot = min(int(time * (KNOTS - 1)), KNOTS - 2)
+        bent = time + shifts[knot] + (shifts[knot + 1] - shifts[knot]) * (time * (KNOTS - 1) - knot)
+        place = min(max(bent, 0.0), 1.0) * last
+        left, there = min(int(place), last - 1), int(time * (other.shape[1] - 1) + 0.5)
+        share = before + (after - before) * min(max((time - cut) * 12 + 0.5, 0.0), 1.0)
+        for channel in range(channels):
+            own = one[channel, left] + (one[channel, left + 1] - one[channel, left]) * (place - left)
+            made[channel, t] = own + share * (other[channel, there] - own)
+    return made
+
+
+def _few_lengths(lengths: np.ndarray, wanted: np.ndarray) -> np.ndarray:
+    """Lengths near those wanted, of few distinct values, since equally long cases are computed together."""
+    steps = np.round(np.log(wanted / lengths.min()) / np.log(LENGTH_STEP))
+    return np.minimum(np.round(lengths.min() * LENGTH_STEP**steps), lengths.max()).astype(np.int64)
+
+
+def blends(
+    cases: Sequence[np.ndarray], labels: np.ndarray, rng: np.random.Generator, most: int
+) -> list[np.ndarray]:
+    """Cases among and between the real ones: warped in time, mixed with another, or spliced to another."""
+    count = min(most, max(FEWEST, min(COPIES * len(cases), MOST)))
+    odds = np.bincount(labels)[labels] ** -EVEN
+    ones, others = rng.choice(len(cases), (2, count), p=odds / odds.sum())
+    warped, mixed, spliced = np.arange(count) % 3 == np.arange(3)[:, None]
+    shifts = rng.normal(0, WARP, (count, KNOTS)) * (warped | (rng.random(count) < BOTH))[:, None]
+    shares, leads = mixed * rng.uniform(0, 0.5, count), rng.random(count) < 0.5
+    lengths = np.array([case.shape[1] for case in cases])
+    columns = (
+        _few_lengths(lengths, lengths[ones]),
+        shifts,
+        shares + (spliced & leads),
+        shares + (spliced & ~leads),
+    )
+    rows = zip(ones, others, *columns, rng.uniform(0.1, 0.9, count), strict=True)
+    return [_blend(cases[one], cases[other], *rest) for one, other, *rest in rows]
+
+
+def _disturb(case: np.ndarray, kind: int, rng: np.random.Generator) -> None:
+    """Add, in place, one of the faults that any sensor can show, at about the size of the signal's spread."""
+    series = case[rng.integers(len(case))]
+    width = max(1, int(len(series) * rng.uniform(0.05, 0.5)))
+    stretch, size = series[rng.integers(len(series) - width + 1) :][:width], series.std() * rng.normal()
+    if kind == 0:
+        stretch[0] += 3 * size
+    elif kind == 1:
+        stretch += size
+    elif kind == 2:
+        stretch += rng.normal(0, 0.3, width) * size
+    else:
+        series += (series - series.mean()) * rng.normal(0, 0.3) + 0.2 * size
+
+
+DISTURBED = 4
+
+
+def disturbances(
+    cases: Sequence[np.ndarray], labels: np.ndarray, rng: np.random.Generator, most: int
+) -> list[np.ndarray]:
+    """Blends, some of them with a spike, a step, a burst of noise, or another gain and level."""
+    made = blends(cases, labels, rng, min(most, FEWEST))
+    for number, case in enumerate(made[::DISTURBED]):
+        _disturb(case, number % 4, rng)
+    return made
