@@ -5,6 +5,7 @@ into a few numbers for each case, much as a network's last layer pools it, and t
 judges those.
 """
 
+import math
 import warnings
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,17 +17,16 @@ from gefx.data import Cases
 from gefx.errors import GefxWarning, SettingsError, suggest
 from gefx.registry import MULTI_CLASS, FitnessContext, FitnessPlugin
 from gefx.registry.contracts import Scorer
-from gefx.search.extraction import FITNESS_FOLDS, Found, evolve_features
+from gefx.search.extraction import Found, evolve_features
 from gefx.search.monitor import Monitor
 from gefx.search.plan import Plan
-from gefx.search.problem import Problem
-from gefx.search.sampling import MAX_VALUES, sample_rows, with_decoys
+from gefx.search.problem import FITNESS_FOLDS, Problem
+from gefx.search.sampling import MAX_VALUES, sample_rows, with_companions
 from gefx.search.sliding import EVOLVED, statistic_trees, window_size
 
 OPTIONS = ("length", "stride", "statistics")
 SEGMENTS = 4
 MAX_WINDOWS = 16_000  # over all the cases of a search
-LEAST_WINDOWS = 8  # of each case, if it has as many
 
 
 def pooled(values: np.ndarray, cases: int) -> np.ndarray:
@@ -34,46 +34,59 @@ def pooled(values: np.ndarray, cases: int) -> np.ndarray:
 
     The summaries are a sequence's mean, its spread, and its mean in each of a few segments.
     """
-    sequences = values.reshape(len(values), cases, -1)
-    windows = sequences.shape[2]
+    windows = values.shape[1] // cases
+    sequences = values.reshape(len(values), cases, windows)
     segments = np.array_split(np.arange(windows), min(SEGMENTS, windows))
     summaries = [sequences.mean(axis=2), sequences.std(axis=2)]
     summaries += [sequences[:, :, part[0] : part[-1] + 1].mean(axis=2) for part in segments]
     return np.stack(summaries, axis=1)
 
 
-def pooling_fitness(fitness: FitnessPlugin, problem: Problem) -> FitnessPlugin:
-    """A fitness over the windows of the problem's cases: the mean loss of a formula's summaries."""
-    cases = len(problem.labels)
-    chosen: list[np.ndarray] = []  # the best summary of each earlier feature
+def _varying(summaries: np.ndarray) -> np.ndarray:
+    """Which summaries are finite, and differ between cases by more than rounding."""
+    spreads = np.ptp(summaries, axis=2)
+    return np.isfinite(spreads) & (spreads > 1e-12 * np.abs(summaries[:, :, 0]))
 
-    def summary_losses(scorer: Scorer, summaries: np.ndarray) -> np.ma.MaskedArray:
-        spreads = np.ptp(summaries, axis=2)
-        usable = np.isfinite(spreads) & (spreads > 1e-12 * np.abs(summaries[:, :, 0]))
-        losses = np.full(usable.shape, np.inf)
-        if usable.any():
-            losses[usable] = scorer(summaries[usable])
-        return np.ma.masked_invalid(losses)
+
+def _summary_losses(scorer: Scorer, summaries: np.ndarray) -> np.ma.MaskedArray:
+    """(formulas, summaries), masked where a summary cannot be scored."""
+    usable = _varying(summaries)
+    losses = np.full(usable.shape, np.inf)
+    if usable.any():
+        losses[usable] = scorer(summaries[usable])
+    return np.ma.masked_invalid(losses)
+
+
+def pooling_fitness(fitness: FitnessPlugin, problem: Problem, labels: np.ndarray) -> FitnessPlugin:
+    """A fitness over windows: the mean loss of a formula's summaries.
+
+    `labels` are those of the problem's cases, then of their companions.
+    """
+    cases = len(labels)
+    chosen: list[np.ndarray] = []  # each earlier feature's best summary: all six would soon fit any labels
 
     def prepare(context: FitnessContext) -> Scorer:
+        survey = pooled(context.survey, cases)
+        over_cases = replace(
+            context,
+            task=problem.task,
+            labels=labels,
+            make_folds=lambda: problem.fitness_folds(FITNESS_FOLDS, context.rng),
+            survey=survey[_varying(survey)],
+        )
+
         def next_scorer() -> Scorer:
-            return fitness.scorer(
-                replace(
-                    context,
-                    task=problem.task,
-                    labels=problem.labels,
-                    earlier=np.reshape(chosen, (len(chosen), cases)),
-                    make_folds=lambda: problem.fitness_folds(FITNESS_FOLDS, context.rng),
-                )
-            )
+            return fitness.scorer(replace(over_cases, earlier=np.reshape(chosen, (len(chosen), cases))))
 
-        for feature in context.earlier[len(chosen) :]:
-            summaries = pooled(feature[None], cases)
-            chosen.append(summaries[0, summary_losses(next_scorer(), summaries).argmin()])
+        for summaries in pooled(context.earlier[len(chosen) :], cases):
+            chosen.append(summaries[_summary_losses(next_scorer(), summaries[None]).argmin()])
         scorer = next_scorer()
-        return lambda values: summary_losses(scorer, pooled(values, cases)).mean(axis=1).filled(np.inf)
+        if context.growing:  # the last row is part of a sum, and no feature yet
+            chosen.pop()
+        return lambda values: _summary_losses(scorer, pooled(values, cases)).mean(axis=1).filled(np.inf)
 
-    return replace(fitness, definition=prepare, batch=True, decoys=None)
+    formulas = math.ceil(fitness.survey / (2 + SEGMENTS))  # each gives that many summaries
+    return replace(fitness, definition=prepare, batch=True, companions=None, survey=formulas)
 
 
 def windows_as_cases(problem: Problem, length: int, stride: int) -> Problem:
@@ -82,7 +95,7 @@ def windows_as_cases(problem: Problem, length: int, stride: int) -> Problem:
     cases, channels, _ = series.shape
     windows = sliding_window_view(series, length, axis=2)[:, :, ::stride]
     affordable = min(MAX_WINDOWS, MAX_VALUES // (channels * length)) // cases
-    count = min(windows.shape[2], max(LEAST_WINDOWS, affordable))
+    count = min(windows.shape[2], max(SEGMENTS, affordable))
     taken = windows[:, :, np.linspace(0, windows.shape[2] - 1, count).round().astype(int)]
     cut = Cases(taken.transpose(0, 2, 1, 3).reshape(-1, channels, length), problem.cases.channels)
     return Problem(MULTI_CLASS, cut, np.arange(cases).repeat(count), np.arange(cases), rate=problem.rate)
@@ -107,9 +120,9 @@ def window_features(
         return size, map(Found, dict.fromkeys(trees))
 
     sample = problem.take(sample_rows(problem, rows, plan.search.to_dict()["max_cases"], rng))
-    sample = with_decoys(sample, plan.fitness, rng)
-    windows = windows_as_cases(sample, *size)
+    accompanied = with_companions(sample, plan.fitness, rng)
+    windows = windows_as_cases(accompanied, *size)
     everyone = np.arange(len(windows.labels))
     search = replace(plan.search, max_cases=max(10, len(everyone)))
-    plan = replace(plan, fitness=pooling_fitness(plan.fitness, sample), search=search)
+    plan = replace(plan, fitness=pooling_fitness(plan.fitness, sample, accompanied.labels), search=search)
     return size, evolve_features(windows, everyone, plan, plan.n_features, rng, monitor)

@@ -41,15 +41,16 @@ def test_pooling():
     np.testing.assert_allclose(windows.pooled(values, cases=2)[1, :, 1], expected)
 
 
-def test_the_search_finds_the_statistic_that_tells_classes_apart():
-    assert str(evolving(grammar=CHOICE).fit(*recordings()).formulas_[0]) == "std(x)"
+@pytest.mark.parametrize("fitness", ["residual", "teacher", "paper"])
+def test_the_search_finds_the_statistic_that_tells_classes_apart(fitness):
+    assert str(evolving(grammar=CHOICE, fitness=fitness).fit(*recordings()).formulas_[0]) == "std(x)"
 
 
 def test_a_sample_of_the_windows_is_enough(monkeypatch):
     monkeypatch.setattr(windows, "MAX_WINDOWS", 10)
     X, y = recordings()
     cut = windows.windows_as_cases(make_problem(gefx.Dataset(X, y)), 10, 5)
-    np.testing.assert_array_equal(cut.cases.series[[8, 15], 0], [X[1, :10], X[1, -10:]])
+    np.testing.assert_array_equal(cut.cases.series[[4, 7], 0], [X[1, :10], X[1, -10:]])
     assert str(evolving(grammar=CHOICE).fit(X, y).formulas_[0]) == "std(x)"
 
 
@@ -67,6 +68,10 @@ def test_a_detector_works_on_evolved_windows(options):
     detector = evolving(gefx.Detector, grammar=CHOICE, n_features=4, **options).fit(X[rows], y[rows])
     flagged = detector.predict(X_test * (1 + y_test[:, None])) == -1
     assert flagged[y_test == 1].mean() > 0.9 and flagged[y_test == 0].mean() < 0.3
+
+
+def test_a_grammar_of_sums_works_in_windows():
+    assert evolving(grammar="default").fit(*recordings()).score(*recordings(1)) > 0.9
 
 
 def test_only_the_given_rows_are_searched():
