@@ -2,7 +2,7 @@
 
 A flaw in the outer race is struck 87 times a second. Each impact sets a resonance ringing, far below the
 level of the shaft and the noise, and the overall level of a faulty machine is like that of a healthy one.
-Look for the tone of an envelope in the formula: it is at 87 Hz, or now and then at twice that.
+Look for the tone of an envelope in the formula: it names that frequency.
 """
 
 import numpy as np

@@ -20,13 +20,16 @@ from gefx.search import Settings, fit_model
 SEARCH = gefx.Search(population=500, generations=40)
 
 
-def search(data, grammar, progress=None, search=SEARCH, n_features=3):
-    settings = Settings(n_features, 1, grammar=grammar, search=search, seed=0, n_jobs=1, features_only=True)
-    return fit_model(data, settings, progress)
+def search(data, grammar, progress=None, **options):
+    """By default a long search with a cheap fitness, so that the primitives take most of the time."""
+    usual = {"n_features": 3, "search": SEARCH, "fitness": "residual", "seed": 0, "n_jobs": 1}
+    return fit_model(
+        data, Settings(**usual | options, normal=1, grammar=grammar, features_only=True), progress
+    )
 
 
 def calling(primitives):
-    return f"%import default (start)\n%override PRIMITIVE: {primitives}\n"
+    return f'start: a | a "-" a\na: name "(x" WINDOW ")"\nname: {primitives}\n'
 
 
 def ratio(first, second):
@@ -54,21 +57,27 @@ def compiled_like_built_in(data):
 def plain_costs_only_its_calls(data):
     calls = Counter()
     gefx.primitive(lambda x: calls.update([x.tobytes()]) or x[-1] - x[0], name="counted")
-    model = search(data, 'start: a | a "-" a\na: "counted(x" WINDOW ")"', n_features=1)
+    model = search(data, calling('"counted"'), n_features=1)
     print(
         f"plain primitive: {calls.total() / len(calls):.3f} calls for each distinct window and case, "
         f"over {model.run['candidates']:,} candidates"
     )
-    rare = calling('"std" -> w999999999 | "counted"')
-    absent = calling('"std" -> w999999999 | "mean"')
+    calls.clear()
+    rare, absent = (
+        calling(f'"std" -> w99999999 | "{name}" | "max" -> w99999999') for name in ("counted", "mean")
+    )
     cost = ratio(lambda: search(data, rare), lambda: search(data, absent))
-    print(f"plain primitive in the grammar but never drawn: {cost:.2f}x")
+    print(
+        f"plain primitive in the grammar, and called {calls.total()} times: {cost:.2f}x the time without it"
+    )
 
 
 def slow_pack(data, pack):
-    search(data, pack, search=gefx.Search(population=10, generations=0), n_features=1)
+    search(data, pack, search=None, fitness=None, n_features=1)
     times = [time.process_time()]
-    model = search(data, pack, lambda stage, done: times.append(time.process_time()), search=None)
+    model = search(
+        data, pack, lambda stage, done: times.append(time.process_time()), search=None, fitness=None
+    )
     name, seconds = next(iter(model.seconds.items()))
     print(
         f"{pack}: {times[-1] - times[0]:.1f} s for 3 features, at most {np.diff(times).max():.2f} s without "

@@ -13,7 +13,7 @@ def test_the_vibration_grammar_finds_the_planted_frequency():
     formula, auroc = example["main"]()
     tones = [node.arguments for node in walk(formula.tree) if isinstance(node, Call) and node.name == "tone"]
     lines = [hertz.value for series, hertz in tones if "envelope" in to_text(series)]
-    assert any(pytest.approx(harmonic * example["FAULT_HZ"], rel=0.03) in lines for harmonic in (1, 2))
+    assert pytest.approx(example["FAULT_HZ"], rel=0.03) in lines
     assert auroc > 0.95
 
 

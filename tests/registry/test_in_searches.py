@@ -46,7 +46,8 @@ def digits(x):
 
 
 def fit(X=X, progress=None, **options):
-    settings = Settings(**{"n_features": 1, "search": SMALL, "seed": 0, "features_only": True} | options)
+    usual = {"n_features": 1, "fitness": "residual", "search": SMALL, "seed": 0, "features_only": True}
+    settings = Settings(**usual | options)
     return fit_model(gefx.Dataset(X, Y), settings, progress)
 
 

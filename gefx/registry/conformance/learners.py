@@ -60,9 +60,12 @@ class FitnessProbes:
         ]
         method = "search_labels" if task == MULTI_CLASS else "search_distances"
         quickest = max(classifiers, key=lambda plugin: (plugin.built_in, hasattr(plugin.definition, method)))
-        rng = np.random.default_rng(0)
+        rng = np.random.default_rng(1)
+        survey = (
+            rng.normal(size=(self.fitness.survey, CASES)) + rng.normal(size=(self.fitness.survey, 1)) * labels
+        )
         return self.fitness.scorer(
-            FitnessContext(task, labels, features[4 - earlier :], quickest, rng, lambda: folds)
+            FitnessContext(task, labels, features[4 - earlier :], quickest, rng, lambda: folds, survey)
         )
 
     def _losses(self, task: str, earlier: int = 0) -> np.ndarray:
