@@ -105,7 +105,7 @@ class Explanation:
     def __str__(self) -> str:
         lines = [self.verdict, self.summary]
         for reason in self.leading:
-            formula = textwrap.shorten(reason.formula, 2 * _WIDTH, placeholder=" ...")
+            formula = textwrap.shorten(reason.formula, 4 * _WIDTH, placeholder=" ...")
             parts = [reason.sentence, formula, self.evidence(reason)]
             body = [line for part in parts for line in textwrap.wrap(part, _WIDTH, subsequent_indent="  ")]
             lines += ["", f"{reason.feature:<5}" + "\n     ".join(body)]

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from gefx.compute.program import aq
+from gefx.compute.steps import aq
 from gefx.data import Cases
 from gefx.data.gaps import MOST_GAPS, _interpolated
 from gefx.errors import DataError, GefxWarning, ModelError, PluginError

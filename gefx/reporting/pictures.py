@@ -17,7 +17,7 @@ from matplotlib.figure import Figure
 
 from gefx.reporting import plots
 from gefx.reporting.plots import style
-from gefx.reporting.plots.features import patterns_of
+from gefx.reporting.plots.features import MOST_PATTERNS, patterns_of
 from gefx.reporting.plots.windows import KEY_LETTERS, coloured_groups, panels_of
 from gefx.reporting.subject import Subject
 
@@ -64,7 +64,8 @@ def data_url(figure: Figure) -> str:
 def feature_figure(subject: Subject, place: int, case: Any = None) -> Figure:
     """A feature's windows on the left; its distribution, and any patterns, on the right."""
     model, panels = subject.model, min(len(panels_of(subject, place)), MOST_PANELS)
-    pattern = 1.5 * bool(patterns_of(model, place))
+    patterns = min(len(patterns_of(model, place)), MOST_PATTERNS)
+    pattern = patterns and 0.55 + max(0.6, 0.33 * patterns)
     keyed = [style.plain(group.name) for group in coloured_groups(subject, place, case is not None)] + [
         "case 1234"
     ] * (case is not None)
@@ -81,7 +82,11 @@ def feature_figure(subject: Subject, place: int, case: Any = None) -> Figure:
         model, subject, place, placed(figure, left, top, WIDTH - left - 0.15, tall), case=case
     )
     if pattern:
-        plots.plot_pattern(model, place, placed(figure, left, top + height - 1.22, WIDTH - left - 0.15, 0.78))
+        plots.plot_pattern(
+            model,
+            place,
+            placed(figure, left, top + height - pattern + 0.11, WIDTH - left - 0.15, pattern - 0.55),
+        )
     return figure
 
 

@@ -38,7 +38,7 @@ def _evaluated(subject: Subject, node: Node, channels: dict[str, np.ndarray], le
 def series_of(subject: Subject, node: Node, rows: np.ndarray, count: int) -> np.ndarray:
     """A series of some cases, (count, cases). Cases of other lengths are stretched to `count` points."""
     cases, out = subject.cases.take(rows), np.empty((count, len(rows)))
-    for block in split_by_length(cases):
+    for block in split_by_length(cases, lambda _: len(rows)):
         channels = {
             name: time_major(cases, block, place) for name, place in subject.features.program.used.items()
         }

@@ -18,6 +18,7 @@ from gefx.reporting.subject import USUAL, Subject, feature_place, per_formula
 
 MOST_TICKS = 300
 MOST_DOTS = 900
+MOST_PATTERNS = 4
 _GRID = 70
 _LINEAR_REACH = 100  # in standard deviations; past it, normal would shrink to a dot on a linear axis
 
@@ -88,26 +89,21 @@ def patterns_of(model: Model, place: int) -> list[tuple[str, np.ndarray, np.ndar
 
 
 def plot_pattern(model: Any, feature: int | str = 0, ax: Axes | None = None) -> Axes:
-    """The patterns that a feature looks for."""
+    """The patterns that a feature looks for. Several are stacked in order, each to its own scale."""
     model = as_model(model)
-    if not (patterns := patterns_of(model, place := feature_place(model, feature))[:4]):
+    if not (patterns := patterns_of(model, place := feature_place(model, feature))[:MOST_PATTERNS]):
         raise ModelError(f"f{place + 1} has no pattern.")
-    ax, handles = style.prepared(ax, "points from the pattern's start", "pattern"), []
-    looks = zip(patterns, (style.INK, style.GREY) * 2, "os^D", ("-", "--", ":", "-."), strict=False)
-    for (name, offsets, values), colour, marker, dashes in looks:
-        handles += ax.plot(
-            offsets,
-            values,
-            dashes,
-            color=colour,
-            marker=marker,
-            markersize=3,
-            linewidth=1,
-            label=style.plain(name, 10),
-        )
+    stacked = len(patterns) > 1
+    ax = style.prepared(ax, "points from the start of the pattern", "" if stacked else "pattern")
+    for row, (_, offsets, values) in enumerate(patterns):
+        heights = 0.75 * ((values - values.min()) / (np.ptp(values) or 1) - 0.5) - row if stacked else values
+        ax.plot(offsets, heights, "-o", color=style.INK, markersize=2.5, linewidth=1)
     ax.locator_params("x", integer=True)
-    ax.locator_params("y", nbins=3)
-    style.legend_above(ax, handles)
+    if stacked:
+        ax.set_yticks(-np.arange(len(patterns)), [style.plain(name, 9) for name, _, _ in patterns])
+        ax.tick_params("y", length=0)
+    else:
+        ax.locator_params("y", nbins=3)
     return ax
 
 

@@ -79,7 +79,13 @@ def plot_time_points(model: Any, data: Any, ax: Axes | None = None) -> Axes:
     ax, kept = style.prepared(ax, axis, "share of windows"), outline(chosen, 1000)
     handles: list[Any] = [
         ax.fill_between(
-            kept * unit, chosen[kept], step="mid", color=style.PALETTE[5], linewidth=0, label="chosen"
+            kept * unit,
+            chosen[kept],
+            step="mid",
+            color=style.PALETTE[5],
+            alpha=0.55,
+            linewidth=0,
+            label="chosen",
         )
     ]
     kept = outline(chance, 500)

@@ -76,7 +76,8 @@ def _shade(ax: Axes, marks: list[tuple[Extent, str]], unit: float) -> None:
         at = max(start + 0.006 * (end - start), min(left, end - words))
         row = next((row for row, taken in enumerate(filled) if taken < at), len(filled))
         top = 1 - lane * (min(row, MOST_LANES - 1) + 0.85)
-        ax.axvspan(left, right, 0, top, color=style.SHADE, alpha=0.22, linewidth=0, zorder=0)
+        if len(marks) == 1 or right - left < 0.95 * (end - start):  # all of it shaded would dull the others
+            ax.axvspan(left, right, 0, top, color=style.SHADE, alpha=0.22, linewidth=0, zorder=0)
         if row < MOST_LANES:
             filled[row : row + 1] = [max(at + words, right + 0.01 * (end - start))]
             ax.plot([left, right], [top, top], color=style.INK, linewidth=1.2, transform=across)
