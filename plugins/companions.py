@@ -9,8 +9,8 @@ from gefx.jit import kernel
 COPIES, FEWEST, MOST = 3, 400, 1200
 KNOTS = 5
 WARP = 0.02  # the usual shift of a knot, as a share of the length
-LENGTH_STEP = 1.15
 EVEN = 0.0
+GENTLE = 0.5
 BOTH = 0.3
 
 
@@ -18,7 +18,6 @@ BOTH = 0.3
 def _blend(
     one: np.ndarray,
     other: np.ndarray,
-    points: int,
     shifts: np.ndarray,
     before: float,
     after: float,
@@ -28,7 +27,7 @@ def _blend(
 
     That share passes from `before` to `after` around the fraction `cut` of the length.
     """
-    channels, last = one.shape[0], one.shape[1] - 1
+    (channels, points), last = one.shape, one.shape[1] - 1
     made = np.empty((channels, points))
     for t in range(points):
         time = t / (points - 1)
@@ -43,10 +42,18 @@ def _blend(
     return made
 
 
-def _few_lengths(lengths: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-    """Lengths near those wanted, of few distinct values, since equally long cases are computed together."""
-    steps = np.round(np.log(wanted / lengths.min()) / np.log(LENGTH_STEP))
-    return np.minimum(np.round(lengths.min() * LENGTH_STEP**steps), lengths.max()).astype(np.int64)
+def _warp(cases: Sequence[np.ndarray], labels: np.ndarray, rng: np.random.Generator) -> float:
+    """WARP, or less where that would change a case more than cases of one class differ, as with spectra."""
+    by_warp, by_swap = [], []
+    for row in rng.integers(len(cases), size=30):
+        case, other = cases[row], cases[rng.choice(np.flatnonzero(labels == labels[row]))]
+        for changes, shifts, share in (
+            (by_warp, rng.normal(0, WARP, KNOTS), 0.0),
+            (by_swap, np.zeros(KNOTS), 1.0),
+        ):
+            changes.append(np.abs(_blend(case, other, shifts, share, share, 0.5) - case).mean(axis=1))
+    ratios = np.median(by_swap, axis=0) / (np.median(by_warp, axis=0) + 1e-300)
+    return WARP * min(1.0, GENTLE * float(np.median(ratios)))
 
 
 def blends(
@@ -57,15 +64,12 @@ def blends(
     odds = np.bincount(labels)[labels] ** -EVEN
     ones, others = rng.choice(len(cases), (2, count), p=odds / odds.sum())
     warped, mixed, spliced = np.arange(count) % 3 == np.arange(3)[:, None]
-    shifts = rng.normal(0, WARP, (count, KNOTS)) * (warped | (rng.random(count) < BOTH))[:, None]
-    shares, leads = mixed * rng.uniform(0, 0.5, count), rng.random(count) < 0.5
-    lengths = np.array([case.shape[1] for case in cases])
-    columns = (
-        _few_lengths(lengths, lengths[ones]),
-        shifts,
-        shares + (spliced & leads),
-        shares + (spliced & ~leads),
+    shifts = (
+        rng.normal(0, _warp(cases, labels, rng), (count, KNOTS))
+        * (warped | (rng.random(count) < BOTH))[:, None]
     )
+    shares, leads = mixed * rng.uniform(0, 0.5, count), rng.random(count) < 0.5
+    columns = shifts, shares + (spliced & leads), shares + (spliced & ~leads)
     rows = zip(ones, others, *columns, rng.uniform(0.1, 0.9, count), strict=True)
     return [_blend(cases[one], cases[other], *rest) for one, other, *rest in rows]
 

@@ -40,11 +40,15 @@ def _answers(context: gefx.FitnessContext) -> np.ndarray:
     """What kernel ridge regression on the survey says of every case, (cases, outputs)."""
     real, (labels, indicators) = context.labels >= 0, _indicators(context)
     survey = standardised(context.survey)
+    if ONREAL:
+        survey -= survey[:, real].mean(axis=1, keepdims=True)
+        survey /= survey[:, real].std(axis=1, keepdims=True) + 0.02
+        np.clip(survey, -3, 3, out=survey)
     known, shares = survey[:, real], indicators / indicators.sum(axis=0)
     means = known @ shares
     within = np.maximum((known * known) @ shares - means * means, 0).mean(axis=1)
-    relevance = (means.var(axis=1) / (within + 0.05) + 1e-6) ** 0.25
-    survey *= (relevance / np.sqrt(2 * (relevance * relevance).sum()))[:, None]
+    relevance = (means.var(axis=1) / (within + 0.05) + 1e-6) ** REL
+    survey *= (relevance / np.sqrt(WIDTH * (relevance * relevance).sum()))[:, None]
     kernel = likeness(survey.T, survey[:, real].T).astype(np.float64)
     if context.task == "multi-class":
         weights = class_weights(labels, K.BALANCE)
@@ -81,6 +85,9 @@ def _components(context: gefx.FitnessContext) -> np.ndarray:
 
 
 POWER = 1
+ONREAL = 1
+REL = 0.25
+WIDTH = 2
 
 
 @gefx.fitness(batch=True, tasks=["normal-only"], companions=disturbances, survey=SURVEY // 2)

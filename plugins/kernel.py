@@ -17,7 +17,7 @@ MAX_CASES = 8_000
 CENTRES_A_FEATURE, MAX_CENTRES = 30, 400
 RIDGE = 0.25
 BALANCE = 0.5
-NOVELTY = 0.02
+NOVELTY = 0.05
 SHARPNESS = 2
 
 
@@ -120,4 +120,4 @@ class KernelRidge:
         return odds / odds.sum(axis=1, keepdims=True)
 
 
-REAL = 0.5
+REAL = 0.25

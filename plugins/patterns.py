@@ -17,6 +17,16 @@ def fitted_step(points: int, pattern: np.ndarray, step: int) -> int:
     return min(step, (points - 1) // (POINTS - 1))
 
 
+def positions(points: int, step: int) -> np.ndarray:
+    """Where the pattern can start, in an order that goes on using the points just read."""
+    starts, done = np.empty(points - step * (POINTS - 1), np.int64), 0
+    for phase in range(max(1, step)):
+        for start in range(phase, len(starts), max(1, step)):
+            starts[done] = start
+            done += 1
+    return starts
+
+
 @gefx.primitive(
     compiled=True,
     parameters={"pattern": gefx.Pattern(POINTS, "step"), "step": STEPS},
@@ -26,7 +36,7 @@ def match(x: np.ndarray, pattern: np.ndarray, step: int) -> np.ndarray:
     """The root-mean-square distance to the pattern, where it fits best."""
     points, cases = x.shape
     step, best = fitted_step(points, pattern, step), np.full(cases, np.inf)
-    for t in range(points - step * (POINTS - 1)):
+    for t in positions(points, step):
         for c in range(cases):
             total = 0.0
             for k in range(POINTS):
@@ -52,7 +62,7 @@ def shape(x: np.ndarray, pattern: np.ndarray, step: int) -> np.ndarray:
         level += pattern[k] / POINTS
     for k in range(POINTS):
         size += (pattern[k] - level) * (pattern[k] - level)
-    for t in range(points - step * (POINTS - 1)):
+    for t in positions(points, step):
         for c in range(cases):
             total = squares = product = 0.0
             for k in range(1, POINTS):
@@ -80,15 +90,15 @@ def share(x: np.ndarray, pattern: np.ndarray, step: int, level: float) -> np.nda
     """The share of positions that hold more than `level` times the pattern."""
     points, cases = x.shape
     step, count = fitted_step(points, pattern, step), np.zeros(cases)
-    positions, least = points - step * (POINTS - 1), 0.0
+    least = 0.0
     for k in range(POINTS):
         least += level * pattern[k] * pattern[k]
-    for t in range(positions):
+    for t in positions(points, step):
         for c in range(cases):
             product = 0.0
             for k in range(1, POINTS):
                 product += (x[t + k * step, c] - x[t, c]) * pattern[k]
             count[c] += 1.0 if product > least else 0.0
     for c in range(cases):
-        count[c] /= positions
+        count[c] /= points - step * (POINTS - 1)
     return count

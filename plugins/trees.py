@@ -35,9 +35,12 @@ class ExtraTrees:
         from sklearn.ensemble import ExtraTreesClassifier
 
         rows = balanced_sample(labels, MAX_CASES, rng)
+        sizes = np.unique(labels[rows], return_counts=True)[1]
+        # Where a class is rare, a leaf weighs at least as much as one of its cases, or its weight would not count.
         forest = ExtraTreesClassifier(
             TREES,
             max_leaf_nodes=MAX_LEAVES if len(rows) > MAX_LEAVES else None,
+            min_weight_fraction_leaf=0 if sizes.max() <= 2 * sizes.min() else 1 / (len(sizes) * sizes.min()),
             class_weight="balanced",
             random_state=int(rng.integers(1 << 31)),
         )

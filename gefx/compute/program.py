@@ -1,6 +1,5 @@
-"""Given formulas, applied to any number of cases. What they have in common is computed once."""
+"""Given formulas, applied to any number of cases."""
 
-import operator
 import sys
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -8,103 +7,21 @@ from typing import Any
 import numpy as np
 
 from gefx.compute.blocks import split_by_length, time_major
+from gefx.compute.steps import Steps, aq  # noqa: F401
 from gefx.compute.threads import in_threads, thread_count
-from gefx.compute.windows import MIN_WINDOW, part_bounds, window_count
+from gefx.compute.windows import window_count
 from gefx.data import Cases
 from gefx.errors import DataError, FormulaError, suggest
-from gefx.registry import Function, lookup
-from gefx.registry.checking import calls_in, parameter_values
-from gefx.registry.functions import COMPILED
-from gefx.syntax import Binary, Call, Name, Node, Number, Part, Slice, to_text, walk
+from gefx.registry.checking import calls_in
+from gefx.syntax import Name, Node, walk
 
 BLOCK_POINTS = 1 << 15  # a block and its views stay in the processor's cache
 THREADED_POINTS = 1 << 20
 INTERPRETED_POINTS = 400_000  # Python gets through about this many while numba starts up
 
 
-def aq(a: Any, b: Any) -> Any:
-    """The analytic quotient: a division that cannot divide by zero."""
-    return a / np.sqrt(1 + b * b)
-
-
-OPERATORS: dict[str, Callable[[Any, Any], Any]] = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "aq": aq,
-}
-Step = Callable[[list[Any]], Any]  # from the results so far to the next
-
-
-class _Plan:
-    """The steps for cases of one length. Lengths are checked here, once, so that the steps need not."""
-
-    def __init__(self, program: "Program", points: int, interpret: bool) -> None:
-        self.rate, self.interpret = program.rate, interpret
-        self.slots: dict[tuple[Node, int], int] = {
-            (Name(name), 0): slot for slot, name in enumerate(program.used)
-        }
-        self.lengths = [points] * len(self.slots)
-        self.steps: list[Step] = []
-        self.work = 0
-        self.outputs = [self._slot(tree) for tree in program.trees]
-
-    def _slot(self, node: Node, least: int = 0) -> int:
-        key = node, least if isinstance(node, Part) else 0
-        if key not in self.slots:
-            step, length = self._step(node, least)
-            self.slots[key] = len(self.lengths)
-            self.lengths.append(length)
-            self.steps.append(step)
-        return self.slots[key]
-
-    def _step(self, node: Node, least: int) -> tuple[Step, int]:
-        match node:
-            case Number(value):
-                return lambda _: np.float64(value), 0
-            case Binary(symbol, left, right):
-                apply, a, b = OPERATORS[symbol], self._slot(left), self._slot(right)
-                return lambda results: apply(results[a], results[b]), 0
-            case Slice() | Part():
-                whole = self._slot(node.series)
-                points = self.lengths[whole]
-                if isinstance(node, Part):
-                    first, past = part_bounds(points, node.start, node.stop, max(least, MIN_WINDOW))
-                else:
-                    first, past = node.start or 0, points if node.stop is None else node.stop
-                if not first < past <= points:
-                    raise DataError(
-                        f"{to_text(node)} reaches past the {points} points of {to_text(node.series)}"
-                    )
-                return lambda results: results[whole][first:past], past - first
-        assert isinstance(node, Call)
-        return self._call(node, lookup("primitive", node.name))
-
-    def _call(self, call: Call, function: Function) -> tuple[Step, int]:
-        inputs = [self._slot(series, function.min_length) for series in call.arguments[: function.channels]]
-        points = self.lengths[inputs[0]]
-        if any(self.lengths[slot] != points for slot in inputs):
-            raise DataError(f"{to_text(call)} is given windows of different lengths")
-        if points < function.min_length:
-            raise DataError(f"{to_text(call)} needs {function.min_length} points and is given {points}")
-        arguments = function.arguments(parameter_values(call, function), self.rate)
-        interpret, length = self.interpret and function.built_in, 0
-        if function.form == COMPILED:
-            self.work += points * (1 + sum(np.size(argument) for argument in arguments))
-        if function.kind == "view":
-            length = function.view_length(points)
-        if function.form == COMPILED and function.built_in and not interpret and len(inputs) == 1:
-            kernel, slot = function.kernel.compiled, inputs[0]  # its results need no checks
-            return lambda results: kernel(results[slot], *arguments), length
-        return lambda results: function([results[slot] for slot in inputs], arguments, interpret), length
-
-    def run(self, results: list[Any], out: np.ndarray) -> None:
-        """From each used channel as (points, cases) to `out`, (formulas, cases)."""
-        with np.errstate(all="ignore"):
-            for step in self.steps:
-                results.append(step(results))
-        for row, slot in enumerate(self.outputs):
-            out[row] = results[slot]
+def _block_size(length: int) -> int:
+    return max(32, BLOCK_POINTS // length // 32 * 32)
 
 
 class Program:
@@ -119,7 +36,7 @@ class Program:
                 raise FormulaError(
                     f"{function.name} needs the sampling rate. Give it with --rate, or rate= in Python."
                 )
-        self._plans: dict[tuple[int, bool], _Plan] = {}
+        self._plans: dict[bool, Steps] = {}
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"_plans": {}}
@@ -131,16 +48,16 @@ class Program:
             f'No channel "{name}".{suggest(name, self.channels)} The channels are {", ".join(self.channels[:24])}.'
         )
 
-    def _plan(self, points: int, interpret: bool) -> _Plan:
-        if (points, interpret) not in self._plans:
-            if len(self._plans) > 1000:
-                self._plans = {}
-            self._plans[points, interpret] = _Plan(self, points, interpret)
-        return self._plans[points, interpret]
+    def _steps(self, interpret: bool) -> Steps:
+        if interpret not in self._plans:
+            self._plans[interpret] = Steps(self.trees, list(self.used), self.rate, interpret)
+        return self._plans[interpret]
 
-    def _interpreting(self, points: int, count: int) -> bool:
-        """Built-in primitives give the same bits either way."""
-        return "numba" not in sys.modules and self._plan(points, True).work * count < INTERPRETED_POINTS
+    def _steps_for(self, points: int, count: int) -> Steps:
+        """A small job is interpreted, to spare numba's start-up. Built-in plugins give the same bits either way."""
+        small = "numba" not in sys.modules and self._steps(True).check(points) * count < INTERPRETED_POINTS
+        (steps := self._steps(small)).check(points)
+        return steps
 
     def __call__(self, cases: Cases, n_jobs: int | None = None) -> np.ndarray:
         """The values, (cases, formulas). They may be infinite or NaN."""
@@ -150,7 +67,7 @@ class Program:
             block = [time_major(cases, rows, channel) for channel in self.used.values()]
             points, count = block[0].shape
             try:
-                plan = self._plan(points, self._interpreting(points, len(cases)))
+                plan = self._steps_for(points, len(cases))
             except DataError as error:
                 first = np.arange(len(cases))[rows][0]
                 raise DataError(f"{error}: {cases.name(first)} has {points} points.") from None
@@ -160,7 +77,7 @@ class Program:
                 plan.run(block, values := np.empty((len(self.trees), count)))
                 out[:, rows] = values
 
-        self._each(compute, split_by_length(cases, BLOCK_POINTS), cases, n_jobs)
+        self._each(compute, split_by_length(cases, _block_size), cases, n_jobs)
         return out.T
 
     def sliding(self, cases: Cases, length: int, stride: int, n_jobs: int | None = None) -> np.ndarray:
@@ -172,7 +89,7 @@ class Program:
             raise DataError(
                 f"A window of {length} points does not fit in cases of {points} (n_features={points})."
             )
-        plan = self._plan(length, self._interpreting(length, windows * len(cases)))
+        plan = self._steps_for(length, windows * len(cases))
         out = np.empty((len(cases), len(self.trees), windows))
         run = max(1, BLOCK_POINTS // length)
 
@@ -193,7 +110,7 @@ class Program:
                 )
                 out[rows, :, first : first + step] = values.transpose(2, 0, 1)
 
-        self._each(compute, split_by_length(cases, BLOCK_POINTS), cases, n_jobs)
+        self._each(compute, split_by_length(cases, _block_size), cases, n_jobs)
         return out
 
     @staticmethod

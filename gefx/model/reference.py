@@ -13,7 +13,8 @@ MAX_CHECKSUMS = 1000
 
 def checksums(cases: Cases) -> np.ndarray:
     """A number for each case that other cases are unlikely to share."""
-    return np.array([zlib.crc32(np.ascontiguousarray(case, dtype=np.float32).data) for case in cases.series])
+    with np.errstate(over="ignore"):
+        return np.array([zlib.crc32(np.ascontiguousarray(case, np.float32).data) for case in cases.series])
 
 
 @dataclass(frozen=True, eq=False)

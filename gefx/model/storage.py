@@ -167,7 +167,9 @@ def load_model(path: PathLike) -> Model:
         document = json.loads(Path(path).read_bytes())
     except OSError as error:
         raise ModelError(f"Cannot read the model {path}: {error.strerror}.") from error
-    except (json.JSONDecodeError, UnicodeError, RecursionError) as error:
+    except ModelError:
+        raise
+    except (ValueError, RecursionError) as error:
         raise ModelError(f"{path} is damaged, or is not a gefx model: it is not JSON ({error}).") from None
     if not isinstance(document, dict) or document.get("format") != FORMAT:
         raise ModelError(f'{path} is damaged, or is not a gefx model: it does not say "format": "{FORMAT}".')

@@ -11,6 +11,7 @@ from gefx.search.problem import Problem
 
 MAX_VALUES = 8_000_000  # cases x channels x points
 MIN_CASES_A_CLASS = 20
+LENGTH_STEP = 1.11
 
 
 def sample_rows(problem: Problem, rows: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
@@ -27,6 +28,23 @@ def sample_rows(problem: Problem, rows: np.ndarray, most: int, rng: np.random.Ge
     return np.union1d(normal, faults[stratified_sample(problem.labels[faults], size - len(normal), rng)])
 
 
+def in_few_lengths(problem: Problem) -> Problem:
+    """Trim up to 5% from each end of a case, so that it is as long as others and is computed along with them.
+
+    Only the search sees this. Features, scaling and thresholds come from the whole cases.
+    """
+    if not problem.cases.ragged:
+        return problem
+    trimmed, shortest = {}, 0
+    for length in np.unique(problem.cases.lengths).tolist():
+        shortest = trimmed[length] = shortest if length <= shortest * LENGTH_STEP else length
+    series = []
+    for case in problem.cases.series:
+        kept = trimmed[case.shape[1]]
+        series.append(case[:, (case.shape[1] - kept) // 2 :][:, :kept])
+    return replace(problem, cases=replace(problem.cases, series=series))
+
+
 def with_companions(problem: Problem, fitness: FitnessPlugin, rng: np.random.Generator) -> Problem:
     """The cases, followed by any that the fitness makes up from them, which have label -1."""
     cases = problem.cases
@@ -39,7 +57,7 @@ def with_companions(problem: Problem, fitness: FitnessPlugin, rng: np.random.Gen
             np.asarray(case, dtype=np.float64)
             for case in fitness.companions(given, problem.labels, rng, room)
         ]
-    shapes = {(len(cases.channels), length) for length in range(cases.lengths.min(), cases.lengths.max() + 1)}
+    shapes = {case.shape for case in given}
     if not all(case.shape in shapes and np.isfinite(case).all() for case in made):
         raise PluginError(
             f'The companions of the fitness "{fitness.name}" must be finite, and shaped like real cases.'

@@ -17,7 +17,7 @@ from gefx.registry.contracts import Scorer
 from gefx.search.monitor import Monitor
 from gefx.search.plan import Plan
 from gefx.search.problem import FITNESS_FOLDS, Problem
-from gefx.search.sampling import with_companions
+from gefx.search.sampling import in_few_lengths, with_companions
 from gefx.syntax import Node
 
 SAME_FEATURE = 1 - 1e-9  # a correlation above this is one feature written in two ways
@@ -34,7 +34,7 @@ class Session:
 
     def __init__(self, problem: Problem, plan: Plan, rng: np.random.Generator, monitor: Monitor) -> None:
         self.real, self.plan, self.rng, self.threads = problem, plan, rng, monitor.threads
-        problem = with_companions(problem, plan.fitness, rng)
+        problem = with_companions(in_few_lengths(problem), plan.fitness, rng)
         self.order = np.argsort(problem.cases.lengths, kind="stable")
         problem = problem.take(self.order) if problem.cases.ragged else problem
         self.cases, self.labels, self.settings = problem.cases, problem.labels, plan.search.to_dict()

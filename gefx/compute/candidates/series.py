@@ -1,10 +1,10 @@
 """The channels of a search's cases, and a bounded store of their views."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
-from gefx.compute.blocks import split_by_length, time_major
+from gefx.compute.blocks import aligned, split_by_length, time_major
 from gefx.compute.candidates.calls import Sources
 from gefx.compute.candidates.nodes import window_bounds
 from gefx.compute.candidates.state import FUNCTION, HOME, INPUTS, TYPICAL, Formulas
@@ -12,6 +12,7 @@ from gefx.data import Cases
 from gefx.registry import Function
 
 VIEW_BYTES = 600 << 20
+BLOCK_CASES = 256  # a few points of so many cases stay in the fastest cache
 MAX_VIEWS = 2048
 
 
@@ -22,7 +23,9 @@ class SeriesStore:
         self, cases: Cases, donors: np.ndarray, state: Formulas, functions: list[Function], rate: float | None
     ) -> None:
         self.state, self.functions, self.rate, self.cases = state, functions, rate, len(cases)
-        blocks = split_by_length(cases)
+        blocks = split_by_length(
+            cases, lambda length: BLOCK_CASES if len(cases) > 2 * BLOCK_CASES else len(cases)
+        )
         columns = np.cumsum([0, *(len(np.arange(len(cases))[rows]) for rows in blocks)])
         donor_blocks = np.searchsorted(columns, donors, side="right") - 1
         self.arrays: dict[int, list[np.ndarray]] = {}
@@ -36,10 +39,14 @@ class SeriesStore:
             np.column_stack([donor_blocks, donors - columns[donor_blocks]]),
         )
         for channel in range(state.channels):
-            self._store(channel, [time_major(cases, rows, channel) for rows in blocks])
+            self._store(channel, (time_major(cases, rows, channel) for rows in blocks))
         self.bytes = 0
 
-    def _store(self, node: int, arrays: list[np.ndarray]) -> None:
+    def _store(self, node: int, blocks: Iterable[np.ndarray]) -> None:
+        arrays = []
+        for block in blocks:
+            arrays.append(aligned(block.shape))
+            arrays[-1][:] = block
         home = self.state.nodes[node, HOME] = len(self.arrays)
         self.sources.addresses[home] = [array.ctypes.data for array in arrays]
         self.sources.lengths[home] = [len(array) for array in arrays]
@@ -91,7 +98,7 @@ class SeriesStore:
                 self.state.parameters[view, : len(function.parameters)].tolist(), self.rate
             )
             blocks = range(len(self.sources.columns) - 1)
-            self._store(view, [function(self.windows(node, function, block), arguments) for block in blocks])
+            self._store(view, (function(self.windows(node, function, block), arguments) for block in blocks))
             self.bytes += sum(array.nbytes for array in self.arrays[view])
             spent(function)
         return True
