@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from gefx.compute.blocks import split_by_length, time_major
-from gefx.compute.steps import Steps, aq  # noqa: F401
+from gefx.compute.steps import Steps
 from gefx.compute.threads import in_threads, thread_count
 from gefx.compute.windows import window_count
 from gefx.data import Cases

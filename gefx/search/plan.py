@@ -3,6 +3,7 @@
 import secrets
 import warnings
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Any
 
 from gefx.compute import Formula, Program
@@ -54,9 +55,7 @@ class Plan:
             "n_features": asked.n_features or self.n_features,
             "normal": list(asked.normal) if isinstance(asked.normal, set | tuple) else asked.normal,
             "preset": asked.preset,
-            "grammar": self.grammar_name
-            if asked.grammar is None
-            else str(getattr(asked.grammar, "name", asked.grammar)),
+            "grammar": str(asked.grammar) if isinstance(asked.grammar, str | PurePath) else self.grammar_name,
             "fitness": self.fitness.name,
             "classifier": self.classifier.name,
             "search": self.search.to_dict(),

@@ -68,3 +68,10 @@ def test_a_candidate_that_is_not_finite_loses():
 
     extractor = gefx.FeatureExtractor(1, grammar='start: "telling(x0)" | "std(x1)"\n').fit(X, X[:, 0, 0] > 0)
     assert str(extractor.formulas_[0]) == "std(x1)"
+
+
+def test_two_series_must_be_equally_long_in_every_case_and_not_just_the_median_one():
+    cases = [RNG.normal(size=(2, length)) for length in (9, 40, 23, 57, 23, 23)]
+    grammar = 'start: "correlation(smooth(part(x0, 0, 0.5), 4), spectrum(x1))"\n'
+    with pytest.raises(gefx.GefxError, match="No formula"):
+        gefx.FeatureExtractor(grammar=grammar).fit(cases, Y[:6])

@@ -4,6 +4,7 @@ import numpy as np
 
 from gefx.compute.candidates.state import (
     CHOICES,
+    CUT,
     FUNCTION,
     HOME,
     INPUTS,
@@ -84,6 +85,7 @@ def call_node(state: Formulas, function: int, entry: int, given: int, codons: np
     if fresh == len(nodes):
         return -1
     key, shortest, typical = mix(function, stack[entry, 3]), 0, 0
+    cut = nodes[stack[entry, 0], CUT]
     for side in range(count):
         source, start, stop = stack[entry + side, 0], stack[entry + side, 1], stack[entry + side, 2]
         short = usual = stop - start
@@ -95,7 +97,7 @@ def call_node(state: Formulas, function: int, entry: int, given: int, codons: np
         if side > 0:
             # Rounding gives equally long windows in every case only if they are cut alike.
             alike = start == stack[entry, 1] and stop == stack[entry, 2]
-            alike = alike and nodes[source, TYPICAL] == nodes[stack[entry, 0], TYPICAL]
+            alike = alike and nodes[source, CUT] == cut
             repeated = (
                 stack[entry + side, 3] == stack[entry, 3]
                 or stack[entry + side, 3] == stack[entry + side - 1, 3]
@@ -123,8 +125,12 @@ def call_node(state: Formulas, function: int, entry: int, given: int, codons: np
         shortest, typical = (times * shortest + plus) // over, (times * typical + plus) // over
         if shortest < 1:
             return -1
+        if (times, plus, over, stack[entry, 1], stack[entry, 2]) != (1, 0, 1, 0, PERCENT):
+            cut = mix(
+                mix(mix(mix(mix(mix(cut, times), plus), over), least), stack[entry, 1]), stack[entry, 2]
+            )
     nodes[fresh, FUNCTION], nodes[fresh, KEY], nodes[fresh, HOME] = function, key, -1
-    nodes[fresh, SHORTEST], nodes[fresh, TYPICAL] = shortest, typical
+    nodes[fresh, SHORTEST], nodes[fresh, TYPICAL], nodes[fresh, CUT] = shortest, typical, cut
     for side in range(3):
         for column in range(3):
             nodes[fresh, INPUTS + 3 * side + column] = stack[entry + min(side, count - 1), column]

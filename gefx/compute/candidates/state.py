@@ -14,7 +14,8 @@ FUNCTION = 0  # -1 for a channel
 KEY = 1  # a hash of all that it computes
 SHORTEST, TYPICAL = 2, 3  # a series' points in the shortest case, and in the median one
 HOME = 4  # where its values are cached, or -1
-INPUTS = 5  # (node, start, stop) for each of up to three series
+CUT = 5  # a hash of how a series' length follows from its case's
+INPUTS = 6  # (node, start, stop) for each of up to three series
 NODE_COLUMNS = INPUTS + 9
 
 # The columns of `functions`. From CHOICES on: (first, count) in `choices` for each parameter.
