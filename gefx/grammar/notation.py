@@ -83,6 +83,8 @@ class Source:
             place = outer if sequence.meta.empty else self.place(sequence.meta)
             items, weight = list(sequence.children), 1
             if items and getattr(items[-1], "type", "") == "ALIAS":
+                if depth:
+                    raise self.place(items[-1]).error("lark allows no weight in brackets. Repeat the choice.")
                 weight = self._weight(items.pop())
             if weight:
                 found += self._concatenate([self._item(item, place, depth) for item in items], weight, place)

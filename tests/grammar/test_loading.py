@@ -23,7 +23,7 @@ def test_a_shipped_grammar_is_real_lark(name):
     [
         ('"a" | "a" | "b"', {'"a"': 2 / 3, '"b"': 1 / 3}),
         ('"a" -> w3 // a remark\n  # another\n\n  | "b" | "c" -> w0', {'"a"': 0.75, '"b"': 0.25}),
-        ('("a" | "b" -> w3) | "c"', {'"a"': 1 / 8, '"b"': 3 / 8, '"c"': 0.5}),
+        ('("a" | "b" | "b" | "b") | "c"', {'"a"': 1 / 8, '"b"': 3 / 8, '"c"': 0.5}),
         ('"a" ["//"] | "c"', {'"a" "//"': 0.25, '"a"': 0.25, '"c"': 0.5}),
         ('"a"+', {'"a"': 4 / 7, '"a" "a"': 2 / 7, '"a" "a" "a"': 1 / 7}),
         ('"a"~1..2', {'"a"': 0.5, '"a" "a"': 0.5}),
@@ -55,6 +55,7 @@ def test_import_extend_and_override(tmp_path):
         ("start: mean", "double quotes", "mean"),
         ("start: /a+/", "regular expression", "/a+/"),
         ('start: "a" -> heavy', "-> w3", "heavy"),
+        ('start: ("a" -> w2 | "b")', "no weight in brackets", "w2"),
         ('start: "a" -> w0', "weight 0", "start"),
         ('start.2: "a"', "priority", "start"),
         ('start: "a"\nstart: "b"', "line 2.*twice", "start"),
