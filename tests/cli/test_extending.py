@@ -68,8 +68,8 @@ def test_plugins_new_refuses_a_name_that_would_not_work(name):
 
 def test_a_plugin_file_from_search_to_prediction():
     Path("mine.lark").write_text('%import paper (start)\n%override PRIMITIVE: "swing"\n')
-    Path("small.toml").write_text("[search]\npopulation = 10\ngenerations = 1\n")
-    line = "extract demo:trace --normal 1 -n 1 --fitness residual --grammar mine.lark --config small.toml -o m.json --json"
+    Path("small.toml").write_text('fitness = "residual"\n[search]\npopulation = 10\ngenerations = 1\n')
+    line = "extract demo:trace --normal 1 -n 1 --grammar mine.lark --config small.toml -o m.json --json"
     assert "mine.lark, line 2" in gefx(line, 2)
     assert list(json.loads(gefx(f"{line} --plugin good.py"))["primitives"]) == ["swing"]
     assert len(gefx("predict m.json demo:trace --plugin good.py").splitlines()) == 101
