@@ -41,7 +41,7 @@ def random_search(
 ) -> list[Outcome]:
     """The same grammar, fitness, classifier and number of generations, with every child drawn at random."""
     assert isinstance(settings.search, Search | None)
-    search = Search(fresh=1, carry=0).over(settings.search or Search())
+    search = Search(fresh=1).over(settings.search or Search())
     return evolved(train, test, tasks, replace(settings, search=search), report)
 
 

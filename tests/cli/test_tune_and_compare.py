@@ -27,7 +27,9 @@ def folder(tmp_path, monkeypatch):
     X, y = np.random.default_rng(0).normal(size=(48, 60)), np.resize([0, 1], 48)
     X[y == 1, 20:25] += 3
     np.savez("data.npz", X=X, y=y)
-    Path("quick.toml").write_text("n_features = 1\n[search]\npopulation = 30\ngenerations = 3\n")
+    Path("quick.toml").write_text(
+        "preset = 'paper'\nn_features = 1\n[search]\npopulation = 30\ngenerations = 3\n"
+    )
 
 
 def run(*arguments, exit_code=0):

@@ -76,7 +76,9 @@ def test_extract_writes_the_same_model_with_a_plugin_file(dask, data, tmp_path, 
     (tmp_path / "mine.py").write_text(
         "import gefx\n@gefx.primitive\ndef ripple(x):\n    return abs(x[1:] - x[:-1]).max()\n"
     )
-    (tmp_path / "quick.toml").write_text("keep = 'ripple(x)'\n[search]\npopulation = 30\ngenerations = 3\n")
+    (tmp_path / "quick.toml").write_text(
+        "preset = 'paper'\nkeep = 'ripple(x)'\n[search]\npopulation = 30\ngenerations = 3\n"
+    )
     command = ["extract", "data.npz", "--normal", "0", "--plugin", "mine.py", "--config", "quick.toml"]
     before = tasks_run(client)
     for name, where in (
@@ -95,6 +97,7 @@ def test_joblibs_backend_gives_the_same_comparison(dask, data):
 
     options = {
         "normal": 0,
+        "preset": "paper",
         "search": SEARCH,
         "random_state": 0,
         "skip": ["dtw", "primitives", "catch22-change"],
@@ -112,7 +115,9 @@ def test_a_grammar_file_need_not_be_on_the_workers(dask, data, tmp_path, monkeyp
     (tmp_path / "mine.lark").write_text('start: "mean(x[20:25])"')
     with cluster.on_cluster(dask[0].scheduler.address):
         tuning = tune(
-            make_problem(data, 0), Settings(1, 0, grammar="mine.lark", search=SEARCH, seed=0), Options(1)
+            make_problem(data, 0),
+            Settings(1, 0, "paper", grammar="mine.lark", search=SEARCH, seed=0),
+            Options(1),
         )
     assert tuning.trials[0].value > 0.7
 
@@ -122,7 +127,7 @@ def test_a_plugins_error_on_a_worker_comes_back_as_itself(dask, data):
     def broken(values, context):
         raise KeyError("oops")
 
-    settings = Settings(1, 0, fitness="broken", search=SEARCH, seed=0)
+    settings = Settings(1, 0, "paper", fitness="broken", search=SEARCH, seed=0)
     with cluster.on_cluster(dask[0].scheduler.address), pytest.raises(PluginError, match='"broken" failed'):
         tune(make_problem(data, 0), settings, Options(2))
 
@@ -151,7 +156,7 @@ def test_tuning_sends_the_data_once_and_outlives_a_worker(dask, data, monkeypatc
     monkeypatch.setattr(distributed.Client, "submit", counting)
     problem, settings, fits = (
         make_problem(data, 0),
-        Settings(2, 0, keep="ripple(x)", search=SEARCH, seed=0),
+        Settings(2, 0, "paper", keep="ripple(x)", search=SEARCH, seed=0),
         [],
     )
     with cluster.on_cluster(client.scheduler.address):

@@ -10,14 +10,19 @@ import gefx
 from gefx.errors import DataError, SettingsError
 from gefx.studies.methods import METHODS
 
-QUICK = {"search": gefx.Search(population=30, generations=3), "n_features": 2, "random_state": 0}
+QUICK = {
+    "search": gefx.Search(population=30, generations=3),
+    "n_features": 2,
+    "fitness": "residual",
+    "random_state": 0,
+}
 BASELINES = ["dtw", "catch22", "primitives"]
 
 
 def test_the_searches_score_as_the_estimators_do(bumps):
     (X, y), test = bumps(), bumps(seed=1)
     table = gefx.compare(X, y, test=test, normal="ok", skip=BASELINES, **QUICK)
-    at_random = QUICK | {"search": gefx.Search(population=30, generations=3, fresh=1, carry=0)}
+    at_random = QUICK | {"search": gefx.Search(population=30, generations=3, fresh=1)}
     expected = [
         gefx.Detector(normal="ok", false_alarm_rate=None, **each).fit(X, y).score(*test)
         for each in (QUICK, at_random)
@@ -107,7 +112,7 @@ def test_the_benchmark_resumes(benchmark_script, bumps, tmp_path, capsys):
         "--cache",
         str(tmp_path),
         "--methods",
-        "gefx@default",
+        "gefx@paper",
         "catch22-whole",
     ]
     benchmark_script["main"]([*arguments, "--first", "1"])

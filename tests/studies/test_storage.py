@@ -17,7 +17,6 @@ WORKER = """
 import os, sys, time
 import numpy as np
 import gefx
-from gefx.search import Settings, make_problem
 from gefx.studies import tuning
 
 data, study, what = sys.argv[1:]
@@ -33,13 +32,15 @@ def paused(claims, batch, *more):
     run_batch(claims, batch, *more)
 
 tuning.run_batch = paused
-estimator = gefx.Detector(1, "ok", search=gefx.Search(population=30, generations=3))
+estimator = gefx.Detector(1, "ok", "paper", search=gefx.Search(population=30, generations=3))
 gefx.Tuner(estimator, 12, study=study, refit=False).fit(*np.load(data).values())
 """
 
 
 def tuner(study, n_trials, **parameters):
-    estimator = gefx.Detector(1, "ok", search=gefx.Search(population=30, generations=3), **parameters)
+    estimator = gefx.Detector(
+        1, "ok", "paper", search=gefx.Search(population=30, generations=3), **parameters
+    )
     return gefx.Tuner(estimator, n_trials, study=study, refit=False)
 
 
@@ -113,8 +114,8 @@ def test_a_study_of_other_data_or_settings_is_refused(bumps, tmp_path):
     for data in (nudged, y), (X, y[::-1]), (X, y, np.arange(48) // 2):
         with pytest.raises(SettingsError, match="on other data"):
             tuner(study, 2).fit(*data)
-    with pytest.raises(SettingsError, match="with preset default, not paper"):
-        tuner(study, 2, preset="paper").fit(X, y)
+    with pytest.raises(SettingsError, match="with classifier 1nn, not knn"):
+        tuner(study, 2, classifier="knn").fit(X, y)
     assert len(tuner(study, 2).set_params(study_name="other").fit(nudged, y).study_.trials) == 2
 
 

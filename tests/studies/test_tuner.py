@@ -16,7 +16,8 @@ SEARCH = gefx.Search(population=30, generations=3)
 
 def detector(**parameters):
     return gefx.Detector(
-        **{"n_features": 1, "normal": "ok", "search": SEARCH, "random_state": 0} | parameters
+        **{"n_features": 1, "normal": "ok", "preset": "paper", "search": SEARCH, "random_state": 0}
+        | parameters
     )
 
 
@@ -150,9 +151,7 @@ def test_ctrl_c_ends_the_trials_and_the_best_is_still_measured(bumps):
 
 
 def test_it_is_an_estimator_to_scikit_learn(bumps):
-    tuner = gefx.Tuner(
-        gefx.Classifier(n_features=1, classifier="1nn", search=SEARCH, random_state=0), 2, cv=2
-    )
+    tuner = gefx.Tuner(gefx.Classifier(n_features=1, preset="paper", search=SEARCH, random_state=0), 2, cv=2)
     assert cross_val_score(tuner, *bumps(height=5), cv=2).min() > 0.8
     assert not hasattr(tuner, "score_samples")
 
