@@ -75,12 +75,13 @@ def pooling_fitness(fitness: FitnessPlugin, problem: Problem, labels: np.ndarray
             survey=survey[_varying(survey)],
         )
 
-        def next_scorer() -> Scorer:
-            return fitness.scorer(replace(over_cases, earlier=np.reshape(chosen, (len(chosen), cases))))
+        def next_scorer(growing: bool = False) -> Scorer:
+            earlier = np.reshape(chosen, (len(chosen), cases))
+            return fitness.scorer(replace(over_cases, earlier=earlier, growing=growing))
 
         for summaries in pooled(context.earlier[len(chosen) :], cases):
             chosen.append(summaries[_summary_losses(next_scorer(), summaries[None]).argmin()])
-        scorer = next_scorer()
+        scorer = next_scorer(context.growing)
         if context.growing:  # the last row is part of a sum, and no feature yet
             chosen.pop()
         return lambda values: _summary_losses(scorer, pooled(values, cases)).mean(axis=1).filled(np.inf)
