@@ -9,9 +9,8 @@ from gefx.jit import kernel
 COPIES, FEWEST, MOST = 3, 400, 1200
 KNOTS = 5
 WARP = 0.02  # the usual shift of a knot, as a share of the length
-EVEN = 0.0
-GENTLE = 0.5
-BOTH = 0.3
+GENTLE = 0.5  # a warp changes a case by at most this share of what cases of one class differ by
+ALSO_WARPED = 0.3  # the share of mixed and spliced cases
 
 
 @kernel
@@ -61,12 +60,11 @@ def blends(
 ) -> list[np.ndarray]:
     """Cases among and between the real ones: warped in time, mixed with another, or spliced to another."""
     count = min(most, max(FEWEST, min(COPIES * len(cases), MOST)))
-    odds = np.bincount(labels)[labels] ** -EVEN
-    ones, others = rng.choice(len(cases), (2, count), p=odds / odds.sum())
+    ones, others = rng.integers(len(cases), size=(2, count))
     warped, mixed, spliced = np.arange(count) % 3 == np.arange(3)[:, None]
     shifts = (
         rng.normal(0, _warp(cases, labels, rng), (count, KNOTS))
-        * (warped | (rng.random(count) < BOTH))[:, None]
+        * (warped | (rng.random(count) < ALSO_WARPED))[:, None]
     )
     shares, leads = mixed * rng.uniform(0, 0.5, count), rng.random(count) < 0.5
     columns = shifts, shares + (spliced & leads), shares + (spliced & ~leads)
@@ -89,14 +87,11 @@ def _disturb(case: np.ndarray, kind: int, rng: np.random.Generator) -> None:
         series += (series - series.mean()) * rng.normal(0, 0.3) + 0.2 * size
 
 
-DISTURBED = 4
-
-
 def disturbances(
     cases: Sequence[np.ndarray], labels: np.ndarray, rng: np.random.Generator, most: int
 ) -> list[np.ndarray]:
-    """Blends, some of them with a spike, a step, a burst of noise, or another gain and level."""
+    """Blends, a quarter of them with a spike, a step, a burst of noise, or another gain and level."""
     made = blends(cases, labels, rng, min(most, FEWEST))
-    for number, case in enumerate(made[::DISTURBED]):
+    for number, case in enumerate(made[::4]):
         _disturb(case, number % 4, rng)
     return made

@@ -78,7 +78,7 @@ def _in_fours(rows: np.ndarray) -> np.ndarray:
 
 
 def unexplained(targets: np.ndarray, context: gefx.FitnessContext, ridge: float) -> Scorer:
-    """A loss: the share of what is left of `targets` (outputs, cases) that a candidate would still leave.
+    """A loss: the share of the variance of `targets` (outputs, cases) that a candidate would still leave.
 
     The earlier features are fitted with a ridge, so that a later one may repeat a little of the signal.
     Without targets, the loss is how much of the candidate itself the earlier features explain.
@@ -88,14 +88,15 @@ def unexplained(targets: np.ndarray, context: gefx.FitnessContext, ridge: float)
     gram = earlier @ earlier.T + ridge * earlier.shape[1] * np.eye(len(earlier))
     basis = np.linalg.inv(np.linalg.cholesky(gram)) @ earlier
     targets = targets - targets.mean(axis=1, keepdims=True)
+    targets /= np.sqrt((targets * targets).sum()) + 1e-300
     fitted = targets @ basis.T
-    left = targets - fitted @ basis
+    left, remaining = targets - fitted @ basis, 1 - (fitted * fitted).sum()
     if context.growing and len(targets) > 1:  # a further term must serve the same purpose as the first
-        left = fitted[:, -1:].T @ left
-    left, basis = _in_fours(left / (np.sqrt((left * left).sum()) + 1e-300)), _in_fours(basis)
+        left = fitted[:, -1:].T @ left / (np.linalg.norm(fitted[:, -1]) + 1e-300)
+    left, basis = _in_fours(left), _in_fours(basis)
 
     def loss(values: np.ndarray) -> np.ndarray:
         useful, known = _shares(np.ascontiguousarray(values), left, basis)
-        return 1 - useful / (1 + GUARD + ridge - known) if len(left) else known
+        return remaining - useful / (1 + GUARD + ridge - known) if len(left) else known
 
     return loss

@@ -8,15 +8,14 @@ many made-up cases. Formulas are then evolved to agree with the black box.
 import numpy as np
 
 import gefx
-from gefx.plugins import kernel as K
 from gefx.plugins.companions import blends, disturbances
-from gefx.plugins.explained import Scorer, standardised, unexplained
-from gefx.plugins.kernel import class_weights, likeness
+from gefx.plugins.explained import CLIP, Scorer, standardised, unexplained
+from gefx.plugins.kernel import BALANCE, class_weights, likeness
 
-SURVEY = 1000
+SURVEY = 1500
 COMPONENTS = 24
 TEACHER_RIDGE = {"one-class": 0.25, "multi-class": 0.1}
-FEATURE_RIDGE = {"one-class": 0.4, "multi-class": 0.05, "normal-only": 0.1}
+FEATURE_RIDGE = {"one-class": 0.4, "multi-class": 0.05, "normal-only": 0.5}
 
 
 def _indicators(context: gefx.FitnessContext) -> tuple[np.ndarray, np.ndarray]:
@@ -40,18 +39,18 @@ def _answers(context: gefx.FitnessContext) -> np.ndarray:
     """What kernel ridge regression on the survey says of every case, (cases, outputs)."""
     real, (labels, indicators) = context.labels >= 0, _indicators(context)
     survey = standardised(context.survey)
-    if ONREAL:
-        survey -= survey[:, real].mean(axis=1, keepdims=True)
-        survey /= survey[:, real].std(axis=1, keepdims=True) + 0.02
-        np.clip(survey, -3, 3, out=survey)
+    survey -= survey[:, real].mean(axis=1, keepdims=True)
+    survey /= survey[:, real].std(axis=1, keepdims=True) + 0.02  # the real cases set the units
+    np.clip(survey, -CLIP, CLIP, out=survey)
     known, shares = survey[:, real], indicators / indicators.sum(axis=0)
     means = known @ shares
     within = np.maximum((known * known) @ shares - means * means, 0).mean(axis=1)
-    relevance = (means.var(axis=1) / (within + 0.05) + 1e-6) ** REL
-    survey *= (relevance / np.sqrt(WIDTH * (relevance * relevance).sum()))[:, None]
+    # A formula that tells the classes apart counts for a little more in the kernel's distance.
+    relevance = (means.var(axis=1) / (within + 0.05) + 1e-6) ** 0.25
+    survey *= (relevance / np.sqrt(2 * (relevance * relevance).sum()))[:, None]
     kernel = likeness(survey.T, survey[:, real].T).astype(np.float64)
     if context.task == "multi-class":
-        weights = class_weights(labels, K.BALANCE)
+        weights = class_weights(labels, BALANCE)
         targets, prior = indicators, weights @ indicators / len(labels)
     else:  # a case that is like no other is a fault
         weights, targets, prior = class_weights(labels, 1), indicators[:, 1:], np.ones(1)
@@ -81,16 +80,11 @@ def _components(context: gefx.FitnessContext) -> np.ndarray:
         directions = np.linalg.qr(survey @ sketch.T)[0]
         sketch = directions.T @ survey
     sizes, axes = np.linalg.svd(sketch, full_matrices=False)[1:]
-    return (sizes[:, None] ** POWER * axes)[:COMPONENTS]
+    # The power evens the sizes out a little, so that minor directions get features too.
+    return (sizes[:, None] ** 0.75 * axes)[:COMPONENTS]
 
 
-POWER = 1
-ONREAL = 1
-REL = 0.25
-WIDTH = 2
-
-
-@gefx.fitness(batch=True, tasks=["normal-only"], companions=disturbances, survey=SURVEY // 2)
+@gefx.fitness(batch=True, tasks=["normal-only"], companions=disturbances, survey=SURVEY // 3)
 def coverage(context: gefx.FitnessContext) -> Scorer:
     """What a feature leaves unexplained of how a survey of formulas moves when normal cases are disturbed."""
     if not len(context.survey):

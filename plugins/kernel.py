@@ -16,7 +16,8 @@ from gefx.plugins.neighbours import (
 MAX_CASES = 8_000
 CENTRES_A_FEATURE, MAX_CENTRES = 30, 400
 RIDGE = 0.25
-BALANCE = 0.5
+BALANCE = 0.5  # of class weights: 1 would recall rare classes best, and 0 be right most often
+LABEL_WEIGHT = 0.25  # of a real label, against one of the teacher's answers
 NOVELTY = 0.05
 SHARPNESS = 2
 
@@ -104,7 +105,7 @@ class KernelRidge:
     ) -> State:
         """Learn from the labelled cases and from the teacher's answers together."""
         points, targets, weights = labelled(features, labels, answers.shape[1] == 1, rng)
-        weights = np.append(weights * REAL, np.ones(len(examples)))
+        weights = np.append(weights * LABEL_WEIGHT, np.ones(len(examples)))
         return regress(np.vstack([points, examples]), np.vstack([targets, answers]), weights, rng)
 
     @staticmethod
@@ -118,6 +119,3 @@ class KernelRidge:
         # Regression shrinks towards the prior, which a power undoes.
         odds = np.maximum(outputs(state, placed(state, features)), 0.02) ** SHARPNESS
         return odds / odds.sum(axis=1, keepdims=True)
-
-
-REAL = 0.25

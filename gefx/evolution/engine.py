@@ -49,13 +49,17 @@ def fittest(populations: Sequence[Population], count: int) -> Population:
 
 
 class Engine:
-    """Evolves sentences of one grammar. `search` has every hyperparameter set."""
+    """Evolves sentences of one grammar. `search` has every hyperparameter set.
 
-    def __init__(self, tables: Tables, reader: Reader, search: Search) -> None:
+    The reader has room for a generation, or for `rows` if that is more.
+    """
+
+    def __init__(self, tables: Tables, reader: Reader, search: Search, rows: int = 0) -> None:
         self.tables, self.reader = tables, reader
         self.settings = settings = search.to_dict()
         self.rates = Rates(*(settings[name] for name in Rates._fields))
         self.size: int = settings["population"]
+        self.rows = max(rows, self.size)
         self.work = new_derivation(settings["max_depth"])
 
     def blank(self, count: int) -> Population:
@@ -102,7 +106,8 @@ class Engine:
         """Run one search. No sentence is scored twice in it.
 
         `score(n)` gives the losses of the reader's first n rows; a loss that is not finite is never
-        selected. The best `founders` compete with the first, random generation. `proceed` is asked
+        selected. The first generation is the best of the `founders`, and of random individuals if
+        those are too few. `proceed` is asked
         after each generation.
         """
         founders = founders or self.blank(0)
@@ -126,12 +131,14 @@ class Engine:
                 : np.count_nonzero(population.losses < np.inf)
             ]
 
-        for start in range(0, len(founders.losses), self.size):
-            rows = np.arange(start, min(start + self.size, len(founders.losses)))
+        for start in range(0, len(founders.losses), self.rows):
+            rows = np.arange(start, min(start + self.rows, len(founders.losses)))
             bear(founders, rows, True, batch := self.blank(len(rows)))
             kept.append(batch)
         parents, spare = self.blank(self.size), self.blank(self.size)
-        bear(spare, np.arange(0), False, parents)
+        parents.losses[:] = np.inf
+        if len(founders.losses) < self.size:
+            bear(spare, np.arange(0), False, parents)
         kept.append(take(parents, rank(parents)[:keep]))
         if len(kept) > 1:
             parents = fittest([*kept[:-1], parents], self.size)

@@ -7,6 +7,7 @@ function's name, an operator, a window or further arguments is written into the 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, pairwise
 
 from gefx.errors import FormulaError, GrammarError
@@ -131,13 +132,16 @@ class _Expander:
         return [Alternative((symbol,), 1, place)]
 
 
+_outline = lru_cache(maxsize=1024)(parse_outline)  # every fit binds much the same alternatives
+
+
 def _template(choice: Alternative) -> Template:
     def filled(symbol: Symbol) -> str:
         return f"[{hole(symbol.text)}:]" if symbol.text in _WINDOWS else hole(symbol.text)
 
     pieces = [symbol.text if symbol.literal else filled(symbol) for symbol in choice.symbols]
     try:
-        return Template(parse_outline(" ".join(pieces)), choice)
+        return Template(_outline(" ".join(pieces)), choice)
     except FormulaError as error:
         place, cause = choice.place, str(error).partition("\n")[0].removeprefix("Not a formula: ")
         if isinstance(error, FormulaSyntaxError):

@@ -1,7 +1,9 @@
 """The whole search repeated within folds, so that each case is scored by features that never saw it."""
 
 from collections.abc import Sequence
+from concurrent.futures import CancelledError
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -60,25 +62,32 @@ def cross_fit(
 ) -> list[HeldOut]:
     """Search each fold's training rows, within `seconds` in all."""
     jobs, remote = thread_count(plan.settings.n_jobs), backend_chosen()
-    # Large folds take turns, with threads inside each, so that memory holds one search at a time.
-    large = problem.cases.lengths.sum() * len(problem.cases.channels) > MAX_VALUES // 2
+    # Searches that fill their caches take turns, with threads inside each, so that memory holds one at a time.
+    searched = min(len(problem.labels), plan.search.to_dict()["max_cases"])
+    large = searched * problem.cases.lengths.mean() * len(problem.cases.channels) > MAX_VALUES / 4
     side_by_side = 1 if large and not remote else min(jobs, len(folds))
-    rounds = -(-len(folds) // side_by_side)
+    rounds, done, wanted = -(-len(folds) // side_by_side), [0.0] * len(folds), True
+
+    def note(fold: int, _: str, share: float) -> None:
+        if not wanted:
+            raise CancelledError  # a thread cannot be stopped from outside
+        done[fold] = share
+        if progress is not None:
+            progress(stage, sum(done) / len(folds))
 
     def monitor(fold: int) -> Monitor:
-        def within(_: str, done: float) -> None:
-            if progress is not None:
-                progress(stage, (fold + done) / len(folds))
-
-        alone = side_by_side == 1 and not remote
-        return Monitor(within if alone else None, seconds / rounds, jobs if alone else 1)
+        if remote:
+            return Monitor(None, seconds / rounds)
+        return Monitor(partial(note, fold), seconds / rounds, jobs if side_by_side == 1 else 1)
 
     tasks = [(problem, plan, fold + 1, *rows, counts, monitor(fold)) for fold, rows in enumerate(folds)]
-    results = []
-    for result in run_all(_one_fold, tasks, side_by_side):
-        results.append(result)
-        if progress is not None:
-            progress(stage, len(results) / len(folds))
+    results: list[HeldOut] = []
+    try:
+        for result in run_all(_one_fold, tasks, side_by_side):
+            note(len(results), stage, 1.0)
+            results.append(result)
+    finally:
+        wanted = False
     return results
 
 

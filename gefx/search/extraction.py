@@ -55,13 +55,19 @@ def _next_feature(
             monitor.report(f"feature {len(earlier) + 1} of {count}", (len(earlier) + done) / count)
             return not limit.passed
 
-        return session.evolve(session.scorer(known, True) if term else scorer, known, winners, proceed)
+        return session.evolve(
+            session.scorer(known, True) if term else scorer,
+            np.vstack([known, *session.terms]),
+            winners,
+            proceed,
+        )
 
     scorer = session.scorer(earlier, False)
     winners, history = evolve(0, earlier, 1)
     if not winners:
         return None
     (tree, values), loss = winners[0], float(scorer(winners[0][1][None])[0])
+    session.terms.append(values)
     for term in range(1, terms):
         winners, further = evolve(term, np.vstack([earlier, values]), FINALISTS)
         tries = [best_weight(values, other, scorer) for _, other in winners]
@@ -70,6 +76,7 @@ def _next_feature(
             break
         (loss, weight), (other_tree, other) = min(tries), winners[tries.index(min(tries))]
         tree, values = added(tree, weight, other_tree), values + weight * other
+        session.terms.append(other)
         history[-1] = loss + penalty * (Formula(tree).size - 1)
     tree = simplify(tree) if session.plan.preset.simplifies else tree
     return Found(tree, history, session.candidates, session.workspace.seconds), values

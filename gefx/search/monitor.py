@@ -1,7 +1,6 @@
 """Progress, and the time limit."""
 
 import math
-import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -16,7 +15,6 @@ class Monitor:
     progress: Progress | None = None
     seconds: float = math.inf
     threads: int = 1
-    cancelled: threading.Event | None = None
     _stage: str = field(default="", init=False)
     _done: float = field(default=0.0, init=False)
 
@@ -26,8 +24,6 @@ class Monitor:
 
     def heartbeat(self, plugin: str) -> None:
         """Called in the midst of slow work, with the plugin that is doing it."""
-        if self.cancelled is not None and self.cancelled.is_set():
-            raise KeyboardInterrupt
         if self.progress is not None:
             self.progress(f"{self._stage} ({plugin})" if plugin else self._stage, self._done)
 

@@ -70,7 +70,8 @@ _SEARCH = Search(
     terms=20,
     max_cases=1000,
 )
-_MANY = replace(_SEARCH, population=50, generations=2, terms=1)  # for each of twenty features
+_MANY = replace(_SEARCH, population=50, elitism=10, generations=2, terms=1)  # for each of twenty features
+_NORMAL = replace(_SEARCH, population=20, elitism=10, generations=1, size_penalty=0)
 _WINDOWS = replace(_SEARCH, population=200, generations=8, carry=1000, size_penalty=0.005)
 _FUNCTIONS = (
     "mean", "std", "max", "min", "skew", "kurtosis", "trend", "autocorr", "change", "argmax", "argmin",
@@ -83,7 +84,7 @@ PRESETS = {
         _FUNCTIONS,
         {
             ONE_CLASS: Method(3, "teacher", "kernel", _SEARCH),
-            NORMAL_ONLY: Method(20, "coverage", "knn", _MANY, "normal"),
+            NORMAL_ONLY: Method(20, "coverage", "knn", _NORMAL, "normal"),
             MULTI_CLASS: Method(20, "teacher", "kernel", _MANY),
         },
     ),

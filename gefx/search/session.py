@@ -20,6 +20,7 @@ from gefx.search.problem import FITNESS_FOLDS, Problem
 from gefx.search.sampling import in_few_lengths, with_companions
 from gefx.syntax import Node
 
+BATCH = 250  # formulas that are surveyed, or scored again, at a time
 SAME_FEATURE = 1 - 1e-9  # a correlation above this is one feature written in two ways
 _THREADED_SECONDS = 0.001
 
@@ -38,13 +39,15 @@ class Session:
         self.order = np.argsort(problem.cases.lengths, kind="stable")
         problem = problem.take(self.order) if problem.cases.ragged else problem
         self.cases, self.labels, self.settings = problem.cases, problem.labels, plan.search.to_dict()
+        rows = max(self.settings["population"], BATCH)
         self.workspace = Workspace(
-            plan.term_grammar, self.cases, self.settings["population"], problem.rate,
+            plan.term_grammar, self.cases, rows, problem.rate,
             np.flatnonzero(self.labels >= 0), monitor.threads, monitor.heartbeat,
         )  # fmt: skip
-        self.engine = Engine(plan.term_grammar.tables, self.workspace, plan.search)
+        self.engine = Engine(plan.term_grammar.tables, self.workspace, plan.search, rows)
         self.seeds = self.founders = self.engine.starting_with(plan.term_grammar.seed_codons, rng)
         self.candidates = 0
+        self.terms: list[np.ndarray] = []  # the values of each term in use; none is used twice
         self.memo: dict[str, Any] = {}
         self._threaded = False
         self._survey = self._take_survey(plan.fitness.survey)
@@ -59,7 +62,7 @@ class Session:
 
         if count:
             search = replace(
-                self.plan.search, generations=(count - 1) // self.engine.size, fresh=1, elitism=0
+                self.plan.search, population=BATCH, generations=(count - 1) // BATCH, fresh=1, elitism=0
             )
             engine = Engine(self.engine.tables, self.workspace, search)
             self._remember(engine.evolve(lambda bred: self._score(bred, note, False), self.rng, keep=count))
