@@ -50,5 +50,6 @@ def import_extra(module: str, extra: str) -> ModuleType:
         return importlib.import_module(module)
     except ImportError as error:
         raise SettingsError(
-            f'This needs {module}, from the "{extra}" extra. In the gefx folder, run: pip install ".[{extra}]"'
+            f'This needs {module}, from the "{extra}" extra. In the gefx folder, run: '
+            f'pip install ".[{extra}]"'
         ) from error

@@ -43,7 +43,8 @@ def _blend(
 
 def _warp(cases: Sequence[np.ndarray], labels: np.ndarray, rng: np.random.Generator) -> float:
     """WARP, or less where that would change a case more than cases of one class differ, as with spectra."""
-    by_warp, by_swap = [], []
+    by_warp: list[np.ndarray] = []
+    by_swap: list[np.ndarray] = []
     for row in rng.integers(len(cases), size=30):
         case, other = cases[row], cases[rng.choice(np.flatnonzero(labels == labels[row]))]
         for changes, shifts, share in (

@@ -27,7 +27,7 @@ def _indicators(context: gefx.FitnessContext) -> tuple[np.ndarray, np.ndarray]:
 
 @gefx.fitness(batch=True, tasks=["one-class", "multi-class", "normal-only"])
 def residual(context: gefx.FitnessContext) -> Scorer:
-    """What a feature leaves unexplained of the labels; without labels, how far it repeats earlier features."""
+    """What a feature leaves unexplained of the labels; without labels, how far it repeats others."""
     indicators = _indicators(context)[1].T
     targets = indicators / np.sqrt(indicators.sum(axis=1, keepdims=True))
     return unexplained(

@@ -7,7 +7,7 @@ from gefx.jit import kernel
 
 @kernel
 def nearest_distance(values: np.ndarray, train: np.ndarray, test: np.ndarray) -> np.ndarray:
-    """The distance from each test case to its nearest training case. Comparing all pairs vectorises; sorting does not."""
+    """Each test case's distance to its nearest training case. All pairs are tried, since that vectorises."""
     distances, points = np.empty((len(values), len(test))), np.empty(len(test))
     last = len(train) - 1
     for candidate in range(len(values)):

@@ -18,14 +18,14 @@ def _auroc(distances: np.ndarray, normal: int) -> np.ndarray:
         for case in range(normal):
             distance = distances[candidate, case]
             for fault in range(len(faults)):
-                wins += np.int64(faults[fault] > distance) + np.int64(faults[fault] >= distance)
+                wins += int(faults[fault] > distance) + int(faults[fault] >= distance)
         areas[candidate] = wins / (2 * normal * (cases - normal))
     return areas
 
 
 @summing_kernel
 def _redundancy(values: np.ndarray, rows: np.ndarray, earlier: np.ndarray) -> np.ndarray:
-    """The mean squared correlation, over `rows`, with earlier features that are centred and of unit length."""
+    """The mean squared correlation, over `rows`, with earlier features (centred, of unit length)."""
     result, feature = np.zeros(len(values)), np.empty(len(rows))
     for candidate in range(len(values)):
         total = squares = 0.0

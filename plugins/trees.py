@@ -36,7 +36,7 @@ class ExtraTrees:
 
         rows = balanced_sample(labels, MAX_CASES, rng)
         sizes = np.unique(labels[rows], return_counts=True)[1]
-        # Where a class is rare, a leaf weighs at least as much as one of its cases, or its weight would not count.
+        # Weights do nothing for a rare class in pure leaves, so then a leaf weighs at least one such case.
         forest = ExtraTreesClassifier(
             TREES,
             max_leaf_nodes=MAX_LEAVES if len(rows) > MAX_LEAVES else None,

@@ -38,7 +38,8 @@ def start(site, code, **variables):
 
 def test_two_first_runs_at_once_compile_and_a_third_does_not(site):
     job = (
-        "import sys, gefx.cli; sys.argv = 'gefx extract demo:trace --normal 1 --json --report r.html'.split(); "
+        "import sys, gefx.cli; sys.argv = 'gefx extract demo:trace --normal 1 --json --report "
+        "r.html'.split(); "
         "gefx.cli.main()"
     )
     firsts = [process.communicate() for process in [start(site, job), start(site, job)]]

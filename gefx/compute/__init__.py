@@ -1,4 +1,4 @@
-"""Formulas and series go in, numbers come out: `Formula` and `Program` for given formulas, `Workspace` in a search."""
+"""Formulas and series to numbers: `Formula` and `Program` for given ones, `candidates` within a search."""
 
 from gefx.compute.formula import Formula
 from gefx.compute.program import Program

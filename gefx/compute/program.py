@@ -45,7 +45,8 @@ class Program:
         if name in self.channels or (name == "x" and len(self.channels) == 1):
             return self.channels.index(name) if name in self.channels else 0
         raise FormulaError(
-            f'No channel "{name}".{suggest(name, self.channels)} The channels are {", ".join(self.channels[:24])}.'
+            f'No channel "{name}".{suggest(name, self.channels)} The channels are '
+            f"{', '.join(self.channels[:24])}."
         )
 
     def _steps(self, interpret: bool) -> Steps:
@@ -54,7 +55,7 @@ class Program:
         return self._plans[interpret]
 
     def _steps_for(self, points: int, count: int) -> Steps:
-        """A small job is interpreted, to spare numba's start-up. Built-in plugins give the same bits either way."""
+        """A small job is interpreted, to spare numba's start-up. The bits are the same either way."""
         small = "numba" not in sys.modules and self._steps(True).check(points) * count < INTERPRETED_POINTS
         (steps := self._steps(small)).check(points)
         return steps

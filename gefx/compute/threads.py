@@ -8,7 +8,8 @@ from typing import TypeVar
 
 from gefx.errors import SettingsError
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 
 def thread_count(n_jobs: int | None) -> int:

@@ -46,8 +46,8 @@ class Evolved(TransformerMixin, BaseEstimator):
         """The parameters, as the search takes them."""
         known = {field.name for field in fields(Settings)}
         given = {name: value for name, value in self.get_params(deep=False).items() if name in known}
-        return Settings(
-            **given | {"seed": seed_of(self.random_state), "classifier": as_plugin(self.classifier)}
+        return Settings.from_dict(
+            given | {"seed": seed_of(self.random_state), "classifier": as_plugin(self.classifier)}
         )
 
     def dataset(self, X: Any, y: Any = None, groups: Any = None) -> Dataset:
@@ -75,7 +75,8 @@ class Evolved(TransformerMixin, BaseEstimator):
 
     def _adopt(self, model: Model, X: Any = None) -> Self:
         for stale in "feature_names_in_", "n_features_in_":
-            vars(self).pop(stale, None)
+            if hasattr(self, stale):
+                delattr(self, stale)
         if hasattr(X, "columns"):
             validate_data(self, X, skip_check_array=True)
         elif model.features.length is not None:
@@ -91,7 +92,7 @@ class Evolved(TransformerMixin, BaseEstimator):
         features = self.model_.features
         if hasattr(X, "columns") and hasattr(self, "feature_names_in_") and features.length is not None:
             validate_data(self, X, reset=False, skip_check_array=True)
-        shape = getattr(X, "shape", ())
+        shape: Any = getattr(X, "shape", ())
         if len(shape) == 2 and len(features.channels) == 1 and shape[1] < (features.length or 0):
             raise DataError(
                 f"This model needs series of {features.length} points: X has {shape[1]} features, "

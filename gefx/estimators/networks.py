@@ -11,6 +11,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from gefx.data import make_folds
 from gefx.errors import DataError, ModelError, import_extra
 from gefx.estimators.base import seed_of
 from gefx.files import PathLike, atomic_text
@@ -46,15 +47,20 @@ class _Network(ClassifierMixin, BaseEstimator):
         self.progress = progress
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Train on (cases, time) or (cases, channels, time). Each channel is standardised first."""
+    def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
+        """Train on (cases, time) or (cases, channels, time). Each channel is standardised first.
+
+        With `groups`, the cases that are held out for early stopping are whole groups.
+        """
         schedule = Schedule(**{field.name: getattr(self, field.name) for field in fields(Schedule)})
         X, y = validate_data(self, X, y, allow_nd=True, dtype=np.float64)
         check_classification_targets(y)
         classes, labels = np.unique(y, return_inverse=True)
         rng = np.random.default_rng(seed_of(self.random_state))
+        folds = max(2, round(1 / schedule.validation_fraction))
+        split = None if groups is None else make_folds(labels, folds, rng, groups)[0]
         self.state_ = backend().fit(
-            self.architecture, _with_channels(X), labels, rng, schedule, self.progress
+            self.architecture, _with_channels(X), labels, rng, schedule, self.progress, split
         )
         self.classes_ = classes
         return self

@@ -31,7 +31,7 @@ class Reader(Protocol):
 
 @dataclass
 class Outcome:
-    """`best` holds the individuals asked for, best first. `history` is the best loss after each generation."""
+    """`best` holds the individuals asked for, best first. `history` is each generation's best loss."""
 
     best: Population
     history: list[float] = field(default_factory=list)

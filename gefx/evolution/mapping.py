@@ -36,7 +36,7 @@ def choose(limits: np.ndarray, first: int, past: int, codon: int) -> int:
 
 
 def derive(tables: Tables, genome: np.ndarray, length: int, out: Derivation) -> tuple[int, int, int]:
-    """Map the first `length` codons. Gives the counts of terminals, codons and spans; no terminals if invalid.
+    """Map the first `length` codons. Counts the terminals (none, if invalid), codons and spans.
 
     A rule with one choice takes no codon.
     """

@@ -52,7 +52,7 @@ def two_points(used: int, state: np.ndarray) -> tuple[int, int]:
 def random_span(
     tables: Tables, genome: np.ndarray, length: int, rule: int, work: Derivation, state: np.ndarray
 ) -> tuple[int, int, int]:
-    """(rule, first codon, past the last) of a random derivation of `rule`, or of any inner rule if it is -1."""
+    """(rule, first codon, past the last) of a random derivation of `rule`, or of any inner rule for -1."""
     found, matches = (-1, 0, 0), 0
     for span in range(1, derive(tables, genome, length, work)[2]):
         if rule < 0 or work.spans[span, RULE] == rule:

@@ -70,7 +70,8 @@ class Features:
         if self.length is not None and (cases.ragged or cases.series[0].shape[1] != self.length):
             for row in np.flatnonzero(cases.lengths != self.length)[:1]:
                 raise DataError(
-                    f"This model needs series of {self.length} points; {cases.name(row)} has {cases.lengths[row]}."
+                    f"This model needs series of {self.length} points; "
+                    f"{cases.name(row)} has {cases.lengths[row]}."
                 )
         return cases
 
@@ -80,7 +81,8 @@ class Features:
         if by_name or None not in places:
             if missing := [name for name, place in zip(self.channels, places, strict=True) if place is None]:
                 raise DataError(
-                    f"This model needs the channel(s) {listing(missing)}; the data has {listing(cases.channels)}."
+                    f"This model needs the channel(s) {listing(missing)}; "
+                    f"the data has {listing(cases.channels)}."
                 )
             order: Any = places
             series = (

@@ -59,7 +59,7 @@ class Model:
         return flatten(self.features(X, n_jobs))
 
     def score(self, X: Any, n_jobs: int | None = None) -> np.ndarray:
-        """Probabilities (cases, classes); or, in the one-class tasks, (cases,) where higher is more normal."""
+        """Probabilities (cases, classes); or a one-class score (cases,), where higher is more normal."""
         return self.score_features(self.features(X, n_jobs))
 
     def score_features(self, features: np.ndarray) -> np.ndarray:
@@ -87,7 +87,8 @@ class Model:
         """The threshold, or an error that says why there is none."""
         if self.threshold is None:
             raise ModelError(
-                "This model has no threshold yet: its search was interrupted, or was given no false-alarm rate. "
+                "This model has no threshold yet: its search was interrupted, "
+                "or was given no false-alarm rate. "
                 "It can transform and score; to predict, fit it again."
             )
         return self.threshold
@@ -100,7 +101,8 @@ class Model:
         model.need_threshold()
         if model.calibration and (supported := model.calibration.at(rate)[1]) > rate + 1e-9:
             warnings.warn(
-                f"{model.calibration.count} normal cases cannot support a false-alarm rate of {rate * 100:.3g}%. "
+                f"{model.calibration.count} normal cases cannot support a false-alarm rate of "
+                f"{rate * 100:.3g}%. "
                 f"The threshold is the strictest that they can: expect {supported:.1%}.",
                 GefxWarning,
                 stacklevel=2,
@@ -130,7 +132,7 @@ class Model:
         return codes if self.task == MULTI_CLASS else (codes < 0).astype(np.int64)
 
     def evaluate(self, scores: np.ndarray, y: Any) -> dict[str, float]:
-        """Accuracy; or whichever of auroc, false_alarms and faults_caught the labels and the threshold allow."""
+        """Accuracy; or whichever of auroc, false_alarms and faults_caught can be measured."""
         codes = self.codes(y)
         if self.task == MULTI_CLASS:
             if (codes < 0).all():

@@ -76,6 +76,7 @@ def check_unchanged(model: Model, needed: list[dict[str, Any]]) -> None:
             slack = 1e-9 * max((abs(value) for value in before if abs(value) < 1e200), default=0)
             if len(before) != len(after) or not np.allclose(before, after, rtol=1e-6, atol=slack):
                 raise PluginError(
-                    f'The {entry["kind"]} "{entry["name"]}" has changed: it gives other values than when this model '
+                    f'The {entry["kind"]} "{entry["name"]}" has changed: '
+                    "it gives other values than when this model "
                     "was fitted. Restore it, or fit the model again."
                 )

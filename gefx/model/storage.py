@@ -175,7 +175,8 @@ def load_model(path: PathLike) -> Model:
         raise ModelError(f'{path} is damaged, or is not a gefx model: it does not say "format": "{FORMAT}".')
     if isinstance(version := document.get("version"), int) and version > VERSION:
         raise ModelError(
-            f"{path} is from a newer gefx: its format is version {version}, and this reads {VERSION}. Upgrade gefx."
+            f"{path} is from a newer gefx: its format is version {version}, and this reads {VERSION}. "
+            "Upgrade gefx."
         )
     intact = document.get("checksum") == _checksum(document)
     damaged = f"{path} is damaged: it was changed after it was saved"

@@ -1,4 +1,4 @@
-"""Linear algebra on one thread. Its own threads would crowd gefx's, and change the last digits of a result."""
+"""Linear algebra on one thread. Its own threads would crowd gefx's, and change a result's last digits."""
 
 import threading
 from collections.abc import Iterator

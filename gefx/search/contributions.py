@@ -1,4 +1,4 @@
-"""What each feature added, where no case was held out. This describes the training data; it predicts nothing."""
+"""What each feature added, where no case was held out. This describes the training data only."""
 
 from typing import Any
 

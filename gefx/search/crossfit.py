@@ -9,6 +9,7 @@ import numpy as np
 
 from gefx.compute.threads import thread_count
 from gefx.model import quality
+from gefx.model.model import classifier_input
 from gefx.registry import MULTI_CLASS
 from gefx.registry.contracts import Folds
 from gefx.search.blas import one_blas_thread
@@ -17,7 +18,7 @@ from gefx.search.parallel import backend_chosen, run_all
 from gefx.search.plan import Plan
 from gefx.search.problem import Problem
 from gefx.search.sampling import MAX_VALUES
-from gefx.search.training import CLASSIFYING, SEARCHING, Extraction, fit_and_score, stream
+from gefx.search.training import CLASSIFYING, SEARCHING, Extraction, fit_classifier, stream
 
 
 @dataclass
@@ -44,9 +45,9 @@ def _one_fold(
     scores, lesson = {}, extraction.lesson(features)
     for count in counts:
         used = values if plan.preset.slides else values[:, :count]
-        rng = stream(plan, CLASSIFYING, fold)
-        scores[count] = fit_and_score(
-            problem.task, plan.classifier, used[train], problem.labels[train], used[test], rng, lesson
+        state = fit_classifier(problem, train, plan.classifier, used, stream(plan, CLASSIFYING, fold), lesson)
+        scores[count] = plan.classifier.score(
+            problem.task, state, classifier_input(plan.classifier, used[test])
         )
     return HeldOut(problem.labels[test], scores)
 
@@ -62,7 +63,7 @@ def cross_fit(
 ) -> list[HeldOut]:
     """Search each fold's training rows, within `seconds` in all."""
     jobs, remote = thread_count(plan.settings.n_jobs), backend_chosen()
-    # Searches that fill their caches take turns, with threads inside each, so that memory holds one at a time.
+    # Searches that fill their caches take turns, with threads inside each, to hold one at a time.
     searched = min(len(problem.labels), plan.search.to_dict()["max_cases"])
     large = searched * problem.cases.lengths.mean() * len(problem.cases.channels) > MAX_VALUES / 4
     side_by_side = 1 if large and not remote else min(jobs, len(folds))

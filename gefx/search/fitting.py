@@ -96,7 +96,7 @@ def _assemble(problem: Problem, plan: Plan, extraction: Extraction) -> Model:
     if not plan.settings.features_only:
         rng, lesson = stream(plan, CLASSIFYING, 0), extraction.lesson(features)
         model.classifier = plan.classifier
-        model.state = fit_classifier(problem.task, plan.classifier, values, problem.labels, rng, lesson)
+        model.state = fit_classifier(problem, rows, plan.classifier, values, rng, lesson)
     return model
 
 
@@ -133,7 +133,7 @@ def _fit(problem: Problem, plan: Plan, extraction: Extraction, progress: Progres
 
 @one_blas_thread()
 def fit_model(data: Dataset | Problem, settings: Settings, progress: Progress | None = None) -> Model:
-    """Evolve features on `data` and fit a model to them. Ctrl-C raises `Interrupted` once a feature is finished."""
+    """Evolve features and fit a model to them. Ctrl-C raises `Interrupted` once a feature is finished."""
     problem = data if isinstance(data, Problem) else make_problem(data, settings.normal)
     plan, extraction = make_plan(problem, settings), Extraction([])
     try:

@@ -77,7 +77,7 @@ def find_preset(name: str) -> Preset:
 
 
 def search_functions(preset: Preset, packs: Any, rate: float | None) -> tuple[Function, ...]:
-    """What PRIMITIVE, PRIMITIVE2 and VIEW stand for: the preset's set, the named packs, and the user's own."""
+    """What PRIMITIVE, PRIMITIVE2 and VIEW stand for: the preset's set, named packs, the user's own."""
     plugins: list[Plugin] = [lookup("primitive", name) for name in preset.functions]
     plugins += [plugin for name in packs for plugin in pack(name)] + (users_own() if preset.open else [])
     functions = [plugin for plugin in dict.fromkeys(plugins) if isinstance(plugin, Function)]
@@ -125,7 +125,7 @@ def make_plan(problem: Problem, settings: Settings) -> Plan:
         )
     kept, seeds = ([Formula(text).tree for text in texts] for texts in (settings.keep, settings.start_from))
     if kept or seeds:
-        Program(kept + seeds, cases.channels, problem.rate)(cases.take(cases.lengths.argmin(keepdims=True)))
+        Program(kept + seeds, cases.channels, problem.rate)(cases.take([cases.lengths.argmin()]))
     grammar = load_grammar(method.grammar or preset.grammar if settings.grammar is None else settings.grammar)
     functions = search_functions(preset, settings.packs, problem.rate)
     count = settings.n_features

@@ -19,7 +19,7 @@ LARGEST, SMALLEST = 1e100, 1e-100
 
 @dataclass(eq=False)
 class Problem:
-    """`labels` are codes from 0; in the one-class tasks 0 is normal. `names` are what `Model.labels` will be."""
+    """`labels` are codes from 0; in the one-class tasks 0 is normal. `names` become `Model.labels`."""
 
     task: str
     cases: Cases
@@ -59,7 +59,7 @@ class Problem:
         return rows if self.groups is None else rows[~np.isin(self.groups[rows], self.groups[others])]
 
     def fitness_folds(self, count: int, rng: np.random.Generator) -> Folds:
-        """In the one-class tasks, normal cases train, and every fault that can be kept apart from them tests."""
+        """In the one-class tasks, normal cases train, and every fault that shares no group with them tests."""
         folds = self.folds(count, rng)
         if self.task == MULTI_CLASS:
             return folds
@@ -108,7 +108,8 @@ def _classes(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def _check_size(cases: Cases) -> None:
     if (shortest := cases.lengths.min()) < 2:
         raise DataError(
-            f"A series needs at least 2 points; {cases.name(cases.lengths.argmin())} has {shortest} (n_features = 1)."
+            "A series needs at least 2 points; "
+            f"{cases.name(int(cases.lengths.argmin()))} has {shortest} (n_features = 1)."
         )
     parts = cases.series if isinstance(cases.series, list) else [cases.series]
     low, high = min(float(part.min()) for part in parts), max(float(part.max()) for part in parts)
@@ -116,7 +117,8 @@ def _check_size(cases: Cases) -> None:
         raise DataError(f"Every value in the data is {low:g}, so no formula can tell its cases apart.")
     if not SMALLEST < (size := max(-low, high)) < LARGEST:
         raise DataError(
-            f"The values reach {size:.1g}; a search needs {SMALLEST:g} to {LARGEST:g}. Change the data's units."
+            f"The values reach {size:.1g}; a search needs {SMALLEST:g} to {LARGEST:g}. "
+            "Change the data's units."
         )
 
 
@@ -149,11 +151,13 @@ def make_problem(data: Dataset, normal: Any = "auto") -> Problem:
     sizes = np.bincount(labels)
     if task == MULTI_CLASS and sizes.min() < 2:
         raise DataError(
-            f'Class "{names[sizes.argmin()]}" has 1 case (n_samples = 1), too few to validate. Drop it or add cases.'
+            f'Class "{names[sizes.argmin()]}" has 1 case (n_samples = 1), too few to validate. '
+            "Drop it or add cases."
         )
     if task != MULTI_CLASS and sizes[0] < MIN_NORMAL:
         raise DataError(
-            f"There are too few normal cases to validate (n_samples = {sizes[0]}); at least {MIN_NORMAL} are needed."
+            f"There are too few normal cases to validate (n_samples = {sizes[0]}); "
+            f"at least {MIN_NORMAL} are needed."
         )
     _check_size(cases)
     groups = None if data.groups is None else encode(data.groups)[1]

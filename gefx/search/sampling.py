@@ -15,7 +15,7 @@ LENGTH_STEP = 1.11
 
 
 def sample_rows(problem: Problem, rows: np.ndarray, most: int, rng: np.random.Generator) -> np.ndarray:
-    """At most `most` of `rows`, and fewer where cases are long. Normal cases make up at least half, if they can."""
+    """At most `most` of `rows`, and fewer where cases are long. Half are normal, if there are as many."""
     labels, cases = problem.labels[rows], problem.cases
     affordable = int(MAX_VALUES / (cases.lengths.mean() * len(cases.channels)))
     size = min(most, max(affordable, MIN_CASES_A_CLASS * (labels.max() + 1)))

@@ -109,7 +109,7 @@ class Session:
     def evolve(
         self, scorer: Scorer, earlier: np.ndarray, winners: int, proceed: Callable[[int], bool]
     ) -> tuple[list[tuple[Node, np.ndarray]], list[float]]:
-        """The best few formulas that repeat none of `earlier`, with their values; and the best loss of each generation."""
+        """The best formulas that repeat none of `earlier`, with values; and each generation's best loss."""
         keep = max(self.settings["carry"], 50 * len(earlier), winners)
         outcome = self.engine.evolve(
             lambda bred: self._score(bred, scorer, self.plan.fitness.batch),

@@ -14,7 +14,7 @@ _WEIGHTS = np.concatenate([-_SIZES, _SIZES])
 
 
 def split_sum(grammar: Grammar) -> tuple[Grammar, int]:
-    """If `start` is `term ("+" WEIGHT "*" term)~0..n`: the grammar of one term, and n + 1. Otherwise itself, and 1."""
+    """The grammar of one term and the most terms, which is 1 unless start is `t ("+" WEIGHT "*" t)~0..n`."""
     choices = grammar.rules[START]
     sentences = {tuple(symbol.text.strip() for symbol in choice.symbols) for choice in choices}
     term = min(sentences, key=len)

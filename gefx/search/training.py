@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gefx.compute import Formula
+from gefx.data import make_folds
+from gefx.data.dataset import take_rows
 from gefx.model import Features
 from gefx.model.model import classifier_input
 from gefx.registry import MULTI_CLASS, ClassifierPlugin
@@ -16,6 +18,7 @@ from gefx.search.plan import Plan
 from gefx.search.problem import Problem
 
 SEARCHING, CLASSIFYING, FOLDING, SAMPLING = range(4)
+SPLIT_FOLDS = 5
 Lesson = tuple[np.ndarray, np.ndarray]
 
 
@@ -52,7 +55,7 @@ class Extraction:
             self.found.append(found)  # one at a time, for the sake of an interruption
 
     def standardised(self, problem: Problem, rows: np.ndarray, threads: int) -> tuple[Features, np.ndarray]:
-        """Features scaled on `rows` (on the normal ones, in the one-class tasks), and their values for every case."""
+        """Features scaled on `rows` (the normal ones, if there is a normal), and every case's values."""
         cases, count = problem.cases, len(self.found)
         formulas = [Formula(found.tree, cases.channels, problem.rate) for found in self.found]
         length = None if cases.ragged else int(cases.lengths[0])
@@ -87,31 +90,26 @@ class Extraction:
 
 
 def fit_classifier(
-    task: str,
+    problem: Problem,
+    rows: np.ndarray,
     classifier: ClassifierPlugin,
-    features: np.ndarray,
-    labels: np.ndarray,
+    values: np.ndarray,
     rng: np.random.Generator,
     lesson: Lesson | None = None,
 ) -> State:
-    """A classifier with a `fit_lesson` method learns from the lesson, where there is one, and the labels."""
-    if lesson is None or not hasattr(classifier.definition, "fit_lesson"):
-        return classifier.fit(task, classifier_input(classifier, features), labels, rng)
+    """Fit to `rows` of the standardised values.
+
+    A classifier with `fit_lesson` also gets the lesson, if there is one. One with `fit_split` holds cases
+    out for itself, and is told which where there are groups to keep whole.
+    """
+    features, labels = classifier_input(classifier, values[rows]), problem.labels[rows]
     with classifier.blamed():
-        return classifier.definition.fit_lesson(
-            features, labels, lesson[0][:, : features.shape[1]], lesson[1], rng
-        )
-
-
-def fit_and_score(
-    task: str,
-    classifier: ClassifierPlugin,
-    train: np.ndarray,
-    labels: np.ndarray,
-    test: np.ndarray,
-    rng: np.random.Generator,
-    lesson: Lesson | None = None,
-) -> np.ndarray:
-    """Distances or probabilities for `test`, from a classifier fitted to `train`."""
-    state = fit_classifier(task, classifier, train, labels, rng, lesson)
-    return classifier.score(task, state, classifier_input(classifier, test))
+        if lesson is not None and hasattr(classifier.definition, "fit_lesson"):
+            examples = lesson[0][:, : features.shape[1]]
+            return classifier.definition.fit_lesson(features, labels, examples, lesson[1], rng)
+        if problem.groups is not None and hasattr(classifier.definition, "fit_split"):
+            split = make_folds(
+                labels, SPLIT_FOLDS, rng, problem.groups[rows], take_rows(problem.spans, rows)
+            )[0]
+            return classifier.definition.fit_split(features, labels, split, rng)
+    return classifier.fit(problem.task, features, labels, rng)

@@ -17,7 +17,7 @@ from gefx.search.monitor import Deadline, Progress
 from gefx.search.plan import Plan, make_plan
 from gefx.search.problem import Problem, make_problem
 from gefx.search.settings import Settings
-from gefx.search.training import FOLDING, fit_and_score, stream
+from gefx.search.training import FOLDING, stream
 
 _SIGMAS = 2.0
 
@@ -88,15 +88,15 @@ def cross_validate(
 
 
 def quality_by_count(model: Model, train: Dataset, test: Dataset) -> list[float]:
-    """AUROC or accuracy on `test` with the first 1, 2, ... features, the classifier fitted to `train` each time."""
+    """AUROC or accuracy on `test` with the first 1, 2, ... features, refitting to `train` each time."""
     if model.classifier is None or model.features.sliding:
         return []
     fitted, tested, wanted = model.features(train), model.features(test), model.codes(test.y)
     labels = np.zeros(len(fitted), dtype=np.int64) if model.task == NORMAL_ONLY else model.codes(train.y)
     rng = np.random.default_rng(model.settings.get("seed"))
-    scores = [
-        fit_and_score(model.task, model.classifier, fitted[:, :count], labels, tested[:, :count], rng)
-        for count in range(1, len(model.formulas))
-    ]
+    scores = []
+    for count in range(1, len(model.formulas)):
+        state = model.classifier.fit(model.task, fitted[:, :count], labels, rng)
+        scores.append(model.classifier.score(model.task, state, tested[:, :count]))
     scores.append(model.score_features(tested) * (1 if model.task == MULTI_CLASS else -1))
     return [next(iter(quality(model.task, score, wanted).values())) for score in scores]

@@ -7,7 +7,7 @@ import numpy as np
 
 import gefx
 from gefx.errors import import_extra
-from gefx.plugins.deep.schedule import Schedule
+from gefx.plugins.deep.schedule import Schedule, Split
 
 
 def backend() -> ModuleType:
@@ -27,6 +27,12 @@ class _NetworkClassifier:
         cls, features: np.ndarray, labels: np.ndarray, rng: np.random.Generator
     ) -> dict[str, np.ndarray]:
         return backend().fit(cls.architecture, features, labels, rng, Schedule())
+
+    @classmethod
+    def fit_split(
+        cls, features: np.ndarray, labels: np.ndarray, split: Split, rng: np.random.Generator
+    ) -> dict[str, np.ndarray]:
+        return backend().fit(cls.architecture, features, labels, rng, Schedule(), split=split)
 
     @classmethod
     def probabilities(cls, state: dict[str, np.ndarray], features: np.ndarray) -> np.ndarray:

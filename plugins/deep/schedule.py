@@ -3,7 +3,11 @@
 from dataclasses import dataclass
 from numbers import Integral, Real
 
+import numpy as np
+
 from gefx.errors import SettingsError
+
+Split = tuple[np.ndarray, np.ndarray]  # the rows to train on, and those to validate on
 
 
 @dataclass(frozen=True)

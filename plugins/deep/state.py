@@ -11,7 +11,7 @@ from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
 from gefx.errors import DataError, ModelError
 from gefx.plugins.deep.architectures import initialised
-from gefx.plugins.deep.schedule import Schedule
+from gefx.plugins.deep.schedule import Schedule, Split
 from gefx.plugins.deep.training import best_device, logits, train
 
 FARTHEST = 1e12  # standard deviations; a wilder value would overflow float32 inside the network
@@ -24,6 +24,7 @@ def fit(
     rng: np.random.Generator,
     schedule: Schedule,
     progress: bool | None = None,
+    split: Split | None = None,
 ) -> dict[str, np.ndarray]:
     """Train on (cases, channels, time) with labels 0..K-1. By default, progress shows on a terminal."""
     classes = int(labels.max()) + 1
@@ -47,7 +48,7 @@ def fit(
     history = []
     with Progress(*columns, console=console, disable=not progress, redirect_stdout=False) as bar:
         task = bar.add_task("", total=schedule.max_epochs)
-        for epoch in train(network, x, labels, schedule, rng):
+        for epoch in train(network, x, labels, schedule, rng, split):
             history.append(epoch)
             text = f"epoch {len(history)}, rate {epoch.rate:.2g}, validation loss {epoch.validation_loss:.3f}"
             bar.update(task, advance=1, description=text)

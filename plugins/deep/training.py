@@ -12,7 +12,7 @@ from torch.nn.functional import cross_entropy
 
 from gefx.errors import DataError
 from gefx.plugins.deep.architectures import Network
-from gefx.plugins.deep.schedule import Schedule
+from gefx.plugins.deep.schedule import Schedule, Split
 
 POINTS_PER_PASS = 32_768  # bounds the memory of prediction: each point costs a few kilobytes
 CASES_FOR_BATCH_NORM = 32
@@ -71,10 +71,15 @@ def measure_batch_norm(network: Network, x: torch.Tensor, bfloat16: bool) -> Non
 
 
 def train(
-    network: Network, x: torch.Tensor, labels: np.ndarray, schedule: Schedule, rng: np.random.Generator
+    network: Network,
+    x: torch.Tensor,
+    labels: np.ndarray,
+    schedule: Schedule,
+    rng: np.random.Generator,
+    split: Split | None = None,
 ) -> Iterator[Epoch]:
     """Train in place, epoch by epoch. At the end the network holds the weights that validated best."""
-    training, validation = hold_out(labels, schedule.validation_fraction, rng)
+    training, validation = split or hold_out(labels, schedule.validation_fraction, rng)
     y = torch.tensor(labels, dtype=torch.long, device=x.device)
     sample = x[rng.permutation(training)[:CASES_FOR_BATCH_NORM]]
     bfloat16 = has_fast_bfloat16(x.device)

@@ -49,7 +49,7 @@ def test_channels_go_by_name():
     np.testing.assert_allclose(
         values, stats.pearsonr(*pairs[:, :, 5:30].transpose(1, 0, 2), axis=1)[0] + pairs[:, 1].min(1)
     )
-    with pytest.raises(gefx.GefxError, match='No channel "rigth". Did you mean "right"'):
+    with pytest.raises(gefx.GefxError, match=r'No channel "rigth"\. Did you mean "right"'):
         gefx.Formula("min(rigth)")(pairs, channels=["left", "right"])
 
 

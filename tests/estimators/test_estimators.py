@@ -65,7 +65,7 @@ def test_channels_match_by_name_in_any_order(bumps):
     classifier = gefx.Classifier(2, channels=["Gyro", "acc x"], random_state=0).fit(both, y)
     swapped = gefx.Dataset(both[:, ::-1], channels=("ACC X", "gyro"))
     np.testing.assert_array_equal(classifier.predict_proba(swapped), classifier.predict_proba(both))
-    with pytest.raises(gefx.GefxError, match='channel.* "Gyro"'):
+    with pytest.raises(gefx.GefxError, match=r'channel.* "Gyro"'):
         classifier.predict(gefx.Dataset(both, channels=("acc x", "mag")))
 
 

@@ -5,6 +5,7 @@ import pytest
 
 import gefx
 from gefx.errors import GefxWarning
+from gefx.plugins.linear import Logistic
 from gefx.search import Settings, cross_validate, make_problem
 
 
@@ -57,3 +58,19 @@ def test_no_fold_splits_a_group(labels):
     problem = make_problem(gefx.Dataset(rng.random((60, 5)), labels * 1, groups=groups), 0)
     for train, test in problem.folds(4, rng) + problem.fitness_folds(3, rng):
         assert not set(groups[train]) & set(groups[test])
+
+
+def test_a_classifier_that_validates_itself_is_given_whole_groups(bumps):
+    groups, splits = np.arange(60) // 6, []
+
+    @gefx.classifier
+    class Validating(Logistic):
+        @staticmethod
+        def fit_split(features, labels, split, rng):
+            splits.append(split)
+            return Logistic.fit_classes(features, labels, rng)
+
+    gefx.Classifier(1, keep=["std(x)"], classifier="validating").fit(*bumps(), groups)
+    [(train, validation)] = splits
+    assert len(validation) == 12
+    assert not set(groups[train]) & set(groups[validation])

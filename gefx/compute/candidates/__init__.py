@@ -1,4 +1,4 @@
-"""A generation of candidates at a time: read from sentences, computed through a cache, and turned into trees."""
+"""A generation of candidates: read from sentences, computed through a cache, and turned into trees."""
 
 from gefx.compute.candidates.workspace import Workspace
 

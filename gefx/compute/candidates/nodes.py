@@ -55,7 +55,7 @@ def window_bounds(points: int, start: int, stop: int, least: int, ragged: bool) 
 def draw_parameters(
     state: Formulas, function: int, given: int, points: int, codons: np.ndarray, at: int
 ) -> bool:
-    """Fill in the parameters of the next free node from codons[at:]. False if no pattern fits in the window."""
+    """Fill in the parameters of the next free node from codons[at:]. False if no pattern fits."""
     functions, node = state.functions, state.node_count[0]
     pattern, step, spare = (
         functions[function, PATTERN],
@@ -115,11 +115,11 @@ def call_node(state: Formulas, function: int, entry: int, given: int, codons: np
             return -1
         for place in range(functions[function, PARAMETERS]):
             key = mix_number(key, state.parameters[fresh, place])
-    slot = key & (len(state.index) - 1)
-    while state.index[slot]:
-        if nodes[state.index[slot] - 1, KEY] == key:
-            return state.index[slot] - 1
-        slot = (slot + 1) & (len(state.index) - 1)
+    slot = key & (len(state.slots) - 1)
+    while state.slots[slot]:
+        if nodes[state.slots[slot] - 1, KEY] == key:
+            return state.slots[slot] - 1
+        slot = (slot + 1) & (len(state.slots) - 1)
     if functions[function, IS_VIEW]:
         times, plus, over = functions[function, TIMES], functions[function, PLUS], functions[function, OVER]
         shortest, typical = (times * shortest + plus) // over, (times * typical + plus) // over
@@ -134,5 +134,5 @@ def call_node(state: Formulas, function: int, entry: int, given: int, codons: np
     for side in range(3):
         for column in range(3):
             nodes[fresh, INPUTS + 3 * side + column] = stack[entry + min(side, count - 1), column]
-    state.index[slot] = state.node_count[0] = fresh + 1
+    state.slots[slot] = state.node_count[0] = fresh + 1
     return fresh

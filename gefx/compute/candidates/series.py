@@ -29,12 +29,14 @@ class SeriesStore:
         columns = np.cumsum([0, *(len(np.arange(len(cases))[rows]) for rows in blocks)])
         donor_blocks = np.searchsorted(columns, donors, side="right") - 1
         self.arrays: dict[int, list[np.ndarray]] = {}
+        addresses, lengths = np.zeros((2, state.channels + MAX_VIEWS, len(blocks)), dtype=np.int64)
         self.sources = Sources(
             state.nodes,
             state.parameters,
             state.functions,
             state.ragged,
-            *np.zeros((2, state.channels + MAX_VIEWS, len(blocks)), dtype=np.int64),
+            addresses,
+            lengths,
             columns,
             np.column_stack([donor_blocks, donors - columns[donor_blocks]]),
         )
@@ -62,10 +64,9 @@ class SeriesStore:
         """The inputs, in one block, of the node with this row of columns."""
         found = []
         for column in range(INPUTS, INPUTS + 3 * function.channels, 3):
-            series = self.arrays[node[column]][block]
-            first, past = window_bounds(
-                len(series), *node[column + 1 : column + 3], function.min_length, self.state.ragged
-            )  # type: ignore[call-arg]
+            source, start, stop = node[column : column + 3]
+            series = self.arrays[source][block]
+            first, past = window_bounds(len(series), start, stop, function.min_length, self.state.ragged)
             found.append(series[first:past])
         return found
 

@@ -40,7 +40,7 @@ class Formulas(NamedTuple):
     ragged: bool
     nodes: np.ndarray
     parameters: np.ndarray  # (nodes, MAX_PARAMETERS)
-    index: np.ndarray  # open addressing from a key to its node + 1
+    slots: np.ndarray  # open addressing from a key to its node + 1
     node_count: np.ndarray  # (1,)
     stack: np.ndarray  # (entries, 4): node, start, stop, key. The shared pieces come first
     numbers: np.ndarray  # (entries,) for constants and bounds on the stack

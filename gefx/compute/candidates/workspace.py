@@ -100,7 +100,7 @@ class Workspace:
         if state.node_count[0] > len(state.nodes) // 2:
             self._forget_values()
             self.series.forget_views()
-            state.index[:], state.node_count[0] = 0, state.channels
+            state.slots[:], state.node_count[0] = 0, state.channels
 
     def _forget_values(self) -> None:
         state = self.context
@@ -150,7 +150,7 @@ class Workspace:
                 yield function, misses[start : min(start + step, past)]
 
     def patterns(self, calls: np.ndarray) -> np.ndarray:
-        """The pattern of each of these calls of one function, whose series are stored; no columns if it has none."""
+        """The pattern, if any, of each of these calls of one function. Their series must be stored."""
         state = self.context
         function = state.functions[state.nodes[calls[0], FUNCTION]]
         if function[PATTERN] < 0:
