@@ -59,7 +59,7 @@ class Problem:
         return rows if self.groups is None else rows[~np.isin(self.groups[rows], self.groups[others])]
 
     def fitness_folds(self, count: int, rng: np.random.Generator) -> Folds:
-        """In the one-class tasks, normal cases train, and every fault that shares no group with them tests."""
+        """In the one-class tasks, normal cases train, and faults that share no group with them test."""
         folds = self.folds(count, rng)
         if self.task == MULTI_CLASS:
             return folds
