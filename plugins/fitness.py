@@ -29,7 +29,8 @@ def _indicators(context: gefx.FitnessContext) -> tuple[np.ndarray, np.ndarray]:
 def residual(context: gefx.FitnessContext) -> Scorer:
     """What a feature leaves unexplained of the labels; without labels, how far it repeats others."""
     indicators = _indicators(context)[1].T
-    targets = indicators / np.sqrt(indicators.sum(axis=1, keepdims=True))
+    targets = np.zeros((len(indicators), len(context.labels)), np.float32)
+    targets[:, context.labels >= 0] = indicators / np.sqrt(indicators.sum(axis=1, keepdims=True))
     return unexplained(
         targets[:0] if context.task == "normal-only" else targets, context, FEATURE_RIDGE[context.task]
     )

@@ -265,7 +265,7 @@ def test_a_module_beside_the_plugin_is_carried(data, tmp_path, monkeypatch):
         ("CURVE = np.poly1d([1, 2])", "return CURVE(x).sum()", "CURVE, which holds a poly1d"),
         ("class Meter:\n    gain = 2", "return Meter().gain * x[0]", "the class Meter"),
         ("calls = 0", "global calls\ncalls += 1\nreturn x[0]", "changes the global calls"),
-        ("", "from gefx.compute.program import aq\nreturn aq(x[0], x[1])", "an import of gefx.compute"),
+        ("", "from gefx.compute.steps import aq\nreturn aq(x[0], x[1])", "an import of gefx.compute"),
         ("exec('def hidden(x): return x[0]')", "return hidden(x)", "hidden, whose source cannot be found"),
     ],
 )
