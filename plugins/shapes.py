@@ -42,9 +42,9 @@ def place_of_extreme(x: np.ndarray, sign: float) -> np.ndarray:
     best, place = np.full(cases, -np.inf), np.zeros(cases)
     for t in range(points):
         for c in range(cases):
-            value, so_far, where = sign * x[t, c], best[c], place[c]
-            place[c] = t if value > so_far else where
-            best[c] = value if value > so_far else so_far
+            value = sign * x[t, c]
+            place[c] += (t - place[c]) * (value > best[c])
+            best[c] = value if value > best[c] else best[c]
     return place
 
 

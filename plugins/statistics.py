@@ -160,7 +160,8 @@ def correlation(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     products, squares_a, squares_b = np.zeros(cases), np.zeros(cases), np.zeros(cases)
     for t in range(points):
         for c in range(cases):
-            away_a, away_b = a[t, c] - a[0, c] - rise_a[c], b[t, c] - b[0, c] - rise_b[c]
+            away_a = a[t, c] - a[0, c] - rise_a[c]
+            away_b = b[t, c] - b[0, c] - rise_b[c]
             products[c] += away_a * away_b
             squares_a[c] += away_a * away_a
             squares_b[c] += away_b * away_b

@@ -17,7 +17,8 @@ from gefx.syntax import Name, Node, walk
 
 BLOCK_POINTS = 1 << 15  # a block and its views stay in the processor's cache
 THREADED_POINTS = 1 << 20
-INTERPRETED_POINTS = 400_000  # Python gets through about this many while numba starts up
+INTERPRETED_TURNS = 1_000_000  # of a loop: Python gets through about this many while numba starts up
+LANE_TURNS = 5  # a turn on a whole block at once costs about as much as on this many cases
 
 
 def _block_size(length: int) -> int:
@@ -54,9 +55,10 @@ class Program:
             self._plans[interpret] = Steps(self.trees, list(self.used), self.rate, interpret)
         return self._plans[interpret]
 
-    def _steps_for(self, points: int, count: int) -> Steps:
+    def _steps_for(self, points: int, cases: int, together: int) -> Steps:
         """A small job is interpreted, to spare numba's start-up. The bits are the same either way."""
-        small = "numba" not in sys.modules and self._steps(True).check(points) * count < INTERPRETED_POINTS
+        turns = cases / together * min(together, LANE_TURNS + together / 16)
+        small = "numba" not in sys.modules and self._steps(True).check(points) * turns < INTERPRETED_TURNS
         (steps := self._steps(small)).check(points)
         return steps
 
@@ -68,7 +70,7 @@ class Program:
             block = [time_major(cases, rows, channel) for channel in self.used.values()]
             points, count = block[0].shape
             try:
-                plan = self._steps_for(points, len(cases))
+                plan = self._steps_for(points, len(cases), count)
             except DataError as error:
                 first = np.arange(len(cases))[rows][0]
                 raise DataError(f"{error}: {cases.name(first)} has {points} points.") from None
@@ -90,9 +92,9 @@ class Program:
             raise DataError(
                 f"A window of {length} points does not fit in cases of {points} (n_features={points})."
             )
-        plan = self._steps_for(length, windows * len(cases))
-        out = np.empty((len(cases), len(self.trees), windows))
         run = max(1, BLOCK_POINTS // length)
+        plan = self._steps_for(length, windows * len(cases), min(windows * len(cases), run))
+        out = np.empty((len(cases), len(self.trees), windows))
 
         def compute(rows: np.ndarray | slice) -> None:
             block = [time_major(cases, rows, channel) for channel in self.used.values()]

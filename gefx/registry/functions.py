@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from gefx.errors import PluginError
-from gefx.jit import Kernel
+from gefx.jit import Kernel, interpreted
 from gefx.registry.contracts import Plugin
 from gefx.registry.parameters import Choice, Hertz, Parameter, Pattern
 
@@ -98,7 +98,7 @@ class Function(Plugin):
     ) -> np.ndarray:
         """Apply it to series of (points, cases). A primitive gives (cases,) and a view (points, cases).
 
-        `interpret` runs a compiled definition as plain Python, which spares a small job numba's start-up.
+        `interpret` runs a compiled definition through NumPy, which spares a small job numba's start-up.
         """
         result = self._apply(series, arguments, interpret)
         if self.kind == "view" and len(result) != self.view_length(len(series[0])):
@@ -112,7 +112,7 @@ class Function(Plugin):
         cases = series[0].shape[1]
         try:
             if self.form == COMPILED:
-                result = (self.definition if interpret else self.kernel)(*series, *arguments)
+                result = (interpreted(self.definition) if interpret else self.kernel)(*series, *arguments)
             elif self.form == BATCH:  # a copy keeps a careless plugin from changing the data
                 result = self.definition(*(series if self.built_in else map(np.array, series)), *arguments)
             else:

@@ -77,7 +77,7 @@ def test_values_depend_on_neither_the_batch_nor_the_threads():
 def test_a_small_job_needs_no_numba_and_gives_the_same_bits():
     text = "kurtosis(x) + autocorr(x) * shape(x, [1, 2, 0, -1, 3, 1, 0, 2, -2], 2) - crossings(diff(x))"
     script = (
-        f"import sys, numpy, gefx; X = numpy.random.default_rng(0).normal(size=(3, 120)); "
+        f"import sys, numpy, gefx; X = numpy.random.default_rng(0).normal(size=(30, 120)); "
         f"print(gefx.Formula({text!r})(X).tolist(), 'numba' in sys.modules)"
     )
     import numba  # noqa: F401 (with numba loaded, the compiled path is taken)
@@ -85,4 +85,7 @@ def test_a_small_job_needs_no_numba_and_gives_the_same_bits():
     printed = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout
-    assert printed.strip() == f"{gefx.Formula(text)(X[:3]).tolist()} False"
+    assert (
+        printed.strip()
+        == f"{gefx.Formula(text)(np.random.default_rng(0).normal(size=(30, 120))).tolist()} False"
+    )

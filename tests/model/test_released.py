@@ -15,14 +15,22 @@ MODELS = sorted(path for path in RELEASED.glob("*/*") if path.name != "expected.
 def inputs(kind, cases=24):
     """Series from a formula, since a random generator's stream may change between versions of NumPy."""
     case, time = np.arange(cases)[:, None], np.arange(48)
-    X = np.sin(time / 4 + case) + 0.4 * np.cos(time * time * 0.37 + case * case) + (case % 3) * (abs(time - 20) < 5)
+    X = (
+        np.sin(time / 4 + case)
+        + 0.4 * np.cos(time * time * 0.37 + case * case)
+        + (case % 3) * (abs(time - 20) < 5)
+    )
     if "ragged" in kind:
         return [np.stack([row, row[::-1] ** 2])[:, : 30 + number % 18] for number, row in enumerate(X)]
     return X
 
 
 def outputs(estimator, X):
-    methods = [name for name in ("transform", "decision_function", "predict_proba", "predict") if hasattr(estimator, name)]
+    methods = [
+        name
+        for name in ("transform", "decision_function", "predict_proba", "predict")
+        if hasattr(estimator, name)
+    ]
     return {name: getattr(estimator, name)(X).tolist() for name in methods}
 
 

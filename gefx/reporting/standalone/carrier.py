@@ -9,7 +9,7 @@ from collections.abc import Container, Iterable, Iterator
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
 
-from gefx.reporting.standalone.lanes import choose, lanes, widen_loops
+from gefx.jit.lanes import choose, lanes, widen_loops
 from gefx.reporting.standalone.literals import Uncarriable, literal, unpack, wrapped
 from gefx.reporting.standalone.origins import definition_of, is_library, package_of, public_home, undecorated
 

@@ -108,14 +108,14 @@ def _independent(loop: ast.For) -> bool:
 class _Choosing(ast.NodeTransformer):
     def visit_IfExp(self, node: ast.IfExp) -> ast.AST:
         self.generic_visit(node)
-        return ast.Call(ast.Name("choose"), [node.test, node.body, node.orelse], [])
+        return ast.Call(ast.Name("choose", ast.Load()), [node.test, node.body, node.orelse], [])
 
 
 def widen_loops(node: ast.AST) -> None:
     """Rewrite, in place, each loop across cases that allows it."""
     if isinstance(node, ast.For) and _independent(node):
         assert isinstance(node.iter, ast.Call)
-        node.iter.func = ast.Name("lanes")
+        node.iter.func = ast.Name("lanes", ast.Load())
         _Choosing().visit(node)
     else:
         for child in ast.iter_child_nodes(node):

@@ -2,7 +2,7 @@ import ast
 
 import pytest
 
-from gefx.reporting.standalone.lanes import widen_loops
+from gefx.jit.lanes import widen_loops
 
 
 def widened(body):
