@@ -16,13 +16,15 @@ from gefx.registry.checking import calls_in
 from gefx.syntax import Name, Node, walk
 
 BLOCK_POINTS = 1 << 15  # a block and its views stay in the processor's cache
+MAX_BLOCK_POINTS = 1 << 20
 THREADED_POINTS = 1 << 20
 INTERPRETED_TURNS = 1_000_000  # of a loop: Python gets through about this many while numba starts up
 LANE_TURNS = 5  # a turn on a whole block at once costs about as much as on this many cases
 
 
 def _block_size(length: int) -> int:
-    return max(32, BLOCK_POINTS // length // 32 * 32)
+    """A multiple of 32 cases, which vectorises best; but fewer of very long ones, to bound the memory."""
+    return max(BLOCK_POINTS // length // 32 * 32, min(32, MAX_BLOCK_POINTS // length), 1)
 
 
 class Program:

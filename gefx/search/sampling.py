@@ -9,7 +9,7 @@ from gefx.errors import PluginError
 from gefx.registry import ONE_CLASS, FitnessPlugin
 from gefx.search.problem import Problem
 
-MAX_VALUES = 8_000_000  # cases x channels x points
+MAX_VALUES = 6_000_000  # cases x channels x points
 MIN_CASES_A_CLASS = 20
 LENGTH_STEP = 1.11
 

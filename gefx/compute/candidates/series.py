@@ -11,7 +11,7 @@ from gefx.compute.candidates.state import FUNCTION, HOME, INPUTS, TYPICAL, Formu
 from gefx.data import Cases
 from gefx.registry import Function
 
-VIEW_BYTES = 600 << 20
+VIEW_BYTES = 480_000_000  # room for every view of the default grammar, on the largest sample
 BLOCK_CASES = 256  # a few points of so many cases stay in the fastest cache
 MAX_VIEWS = 2048
 
