@@ -91,19 +91,23 @@ def call_many(
     sources: Sources,
     nodes: np.ndarray,
     patterns: np.ndarray,
+    blocks: tuple[int, int],
     rate: float,
     values: np.ndarray,
 ) -> bool:
-    """Fill the cache rows of nodes that call one primitive. False if it gave the wrong number of values."""
+    """Fill the cache for nodes that call one primitive. False if it gave the wrong number of values.
+
+    All the calls take one block before any takes the next, so that it stays in the processor's cache.
+    """
     numbers = np.zeros(5)
-    for job in range(len(nodes)):
-        node = nodes[job]
-        count = sources.functions[sources.nodes[node, FUNCTION], PARAMETERS]
-        for place in range(count):
-            numbers[place] = sources.parameters[node, place]
-        numbers[count] = rate
-        given = numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]
-        for block in range(len(sources.columns) - 1):
+    for block in range(blocks[0], blocks[1]):
+        for job in range(len(nodes)):
+            node = nodes[job]
+            count = sources.functions[sources.nodes[node, FUNCTION], PARAMETERS]
+            for place in range(count):
+                numbers[place] = sources.parameters[node, place]
+            numbers[count] = rate
+            given = numbers[0], numbers[1], numbers[2], numbers[3], numbers[4]
             windows = window_of(sources, node, 0, block), window_of(sources, node, 1, block)
             result = call_for_vector(address, example, windows, patterns[job], given)
             target = values[sources.nodes[node, HOME], sources.columns[block] : sources.columns[block + 1]]

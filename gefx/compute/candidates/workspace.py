@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -34,6 +35,8 @@ CACHE_BYTES = 128 << 20
 TASK_POINTS = 1 << 19  # less work than this is not worth a thread
 TASK_SECONDS = 0.05
 _NO_PATTERNS = np.zeros((1 << 20, 0))
+Span = tuple[int, int]
+Task = tuple[Function, np.ndarray, Span]
 
 
 @cache
@@ -65,7 +68,7 @@ class Workspace:
         self.grammar, self.rate, self.threads, self.heartbeat = grammar, rate, threads, heartbeat
         self.context: Formulas = new_formulas(grammar, cases.lengths, cases.ragged, len(donors), rate, rows)
         self.address = _reader_address(numba.typeof(self.context))
-        self.series = SeriesStore(cases, donors, self.context, grammar.functions, rate)
+        self.series = SeriesStore(cases, donors, self.context, grammar.functions, rate, threads)
         capacity = SCRATCH_ROWS + min(
             max(CACHE_BYTES // (8 * len(cases)), MAX_PROGRAM), len(self.context.nodes)
         )
@@ -132,14 +135,15 @@ class Workspace:
                 calls, np.searchsorted(nodes[calls, FUNCTION], range(len(ends)), side="right").tolist()
             )
 
-    def _tasks(
-        self, misses: np.ndarray, ends: list[int], threads: int
-    ) -> Iterator[tuple[Function, np.ndarray]]:
+    def _tasks(self, misses: np.ndarray, ends: list[int], threads: int) -> Iterator[Task]:
         """Pieces of work short enough for progress to keep moving, and for threads to share."""
-        for function, first, past in zip(self.grammar.functions, [0, *ends], ends, strict=False):
-            if first == past:
-                continue
-            step = (64 if threads == 1 else 4) * TASK_POINTS // self._points
+        spans = self.series.spans
+        most = (16 if threads > len(spans) else 256) * TASK_POINTS * len(spans) // self._points
+        groups = [
+            one for one in zip(self.grammar.functions, [0, *ends], ends, strict=False) if one[1] < one[2]
+        ]
+        for span, (function, first, past) in product(spans, groups):
+            step = most
             if function.pack != CORE:  # its speed is unknown until it has been timed
                 step = min(
                     step,
@@ -147,7 +151,7 @@ class Workspace:
                 )
                 self._calls[function.name] += past - first
             for start in range(first, past, step := max(1, step)):
-                yield function, misses[start : min(start + step, past)]
+                yield function, misses[start : min(start + step, past)], span
 
     def patterns(self, calls: np.ndarray) -> np.ndarray:
         """The pattern, if any, of each of these calls of one function. Their series must be stored."""
@@ -168,8 +172,8 @@ class Workspace:
             values[place] = drawn if values[place] >= 0 else self.grammar.patterns[int(-1 - values[place])]
         return values
 
-    def _run(self, task: tuple[Function, np.ndarray]) -> Function:
-        function, calls = task
+    def _run(self, task: Task) -> Function:
+        function, calls, span = task
         patterns, store = self.patterns(calls) if function.parameters else _NO_PATTERNS, self.series
         if function.form == COMPILED:
             written = np.zeros(0, dtype=bool)
@@ -179,10 +183,10 @@ class Workspace:
                 place = self.context.functions[self.context.nodes[calls[0], FUNCTION], PATTERN]
                 written = self.context.parameters[calls, place] < 0
             if written.any():
-                self._call_compiled(function, calls[~written], patterns[~written])
+                self._call_compiled(function, calls[~written], patterns[~written], span)
                 calls, patterns = calls[written], patterns[written]
             else:
-                self._call_compiled(function, calls, patterns)
+                self._call_compiled(function, calls, patterns, span)
                 return function
         columns = store.sources.columns.tolist()
         with np.errstate(all="ignore"):
@@ -192,16 +196,16 @@ class Workspace:
                 arguments = function.arguments(
                     self.parameters(call, pattern) if function.parameters else (), self.rate
                 )
-                for block in range(len(columns) - 1):
+                for block in range(*span):
                     result = function(store.windows(node, function, block), arguments)
                     self._cache[node[HOME], columns[block] : columns[block + 1]] = result
         return function
 
-    def _call_compiled(self, function: Function, calls: np.ndarray, patterns: np.ndarray) -> None:
+    def _call_compiled(self, function: Function, calls: np.ndarray, patterns: np.ndarray, span: Span) -> None:
         address, example = function.address, function.example_arguments
         try:
             done = call_many(
-                address, example, self.series.sources, calls, patterns, self.rate or 1.0, self._cache
+                address, example, self.series.sources, calls, patterns, span, self.rate or 1.0, self._cache
             )
         except Exception as error:
             raise function.failure(error) from error
