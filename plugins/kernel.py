@@ -18,7 +18,8 @@ CENTRES_A_FEATURE, MAX_CENTRES = 30, 400
 RIDGE = 0.25
 BALANCE = 0.5  # of class weights: 1 would recall rare classes best, and 0 be right most often
 LABEL_WEIGHT = 0.25  # of a real label, against one of the teacher's answers
-NOVELTY = 0.05
+FAR = 0.7  # what the one-class surface levels off at: a strange case is less surely a fault than a known one
+NOVELTY = 0.03
 SHARPNESS = 2
 
 
@@ -49,7 +50,7 @@ def labelled(
 def regress(
     features: np.ndarray, targets: np.ndarray, weights: np.ndarray, rng: np.random.Generator
 ) -> State:
-    """Fit with a sample of the cases as centres. Far from them all, the one-class output is 1."""
+    """Fit with a sample of the cases as centres. Far from them all, the one-class output is FAR."""
     cases, count = features.shape
     middle, spread = features.mean(axis=0), features.std(axis=0)
     state = {
@@ -60,7 +61,7 @@ def regress(
     points = placed(state, features)
     size = min(cases, CENTRES_A_FEATURE * (count + 1), MAX_CENTRES, max(20, MAX_KEPT_VALUES // count))
     centres = points[np.sort(rng.choice(cases, size, replace=False, p=weights / weights.sum()))]
-    prior = np.ones(1) if targets.shape[1] == 1 else weights @ targets / weights.sum()
+    prior = np.full(1, FAR) if targets.shape[1] == 1 else weights @ targets / weights.sum()
     design = likeness(points, centres) * np.sqrt(weights)[:, None]
     system = design.T @ design + RIDGE * (likeness(centres, centres) + 1e-4 * np.eye(size))
     heights = np.linalg.solve(system, design.T @ ((targets - prior) * np.sqrt(weights)[:, None]))
@@ -80,7 +81,7 @@ def outputs(state: State, points: np.ndarray) -> np.ndarray:
 
 @gefx.classifier(name="kernel")
 class KernelRidge:
-    """A smooth surface over the features: 0 among normal cases, and 1 among faults or far from both."""
+    """A smooth surface over the features: 0 among normal cases, 1 among faults, and rising far from both."""
 
     search_distances = staticmethod(lines.neighbours_distance)  # a quick stand-in on a single feature
     search_labels = staticmethod(lines.neighbours_label)
@@ -111,8 +112,8 @@ class KernelRidge:
     @staticmethod
     def distance(state: State, features: np.ndarray) -> np.ndarray:
         points = placed(state, features)
-        # The surface levels off far from the data, so a small second term keeps far cases in order.
-        return outputs(state, points)[:, 0] + NOVELTY * np.log1p((points * points).sum(axis=1))
+        # The surface levels off far from the data, so a second term takes a wild case past any threshold.
+        return outputs(state, points)[:, 0] + NOVELTY * (points * points).sum(axis=1)
 
     @staticmethod
     def probabilities(state: State, features: np.ndarray) -> np.ndarray:

@@ -33,10 +33,10 @@ class Calibration:
         return cls(count, ranks, np.sort(distances)[count - ranks])
 
     def at(self, rate: float) -> tuple[float, float]:
-        """The conformal threshold for a false-alarm rate, and the rate that it gives.
+        """The threshold for a false-alarm rate, and the rate that it gives.
 
         A new normal case exceeds the k-th farthest of n with chance k / (n + 1), so no rate below
-        1 / (n + 1) can be had.
+        1 / (n + 1) can be had. Between two such rates, the threshold lies between their distances.
         """
-        place = max(0, int(np.searchsorted(self.ranks, rate * (self.count + 1) + 1e-9, side="right")) - 1)
-        return float(self.distances[place]), int(self.ranks[place]) / (self.count + 1)
+        rate = min(max(rate, 1 / (self.count + 1)), self.count / (self.count + 1))
+        return float(np.interp(rate * (self.count + 1), self.ranks, self.distances)), rate

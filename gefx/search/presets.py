@@ -84,7 +84,7 @@ PRESETS = {
         _FUNCTIONS,
         {
             ONE_CLASS: Method(3, "teacher", "kernel", _SEARCH),
-            NORMAL_ONLY: Method(20, "coverage", "knn", _NORMAL, "normal"),
+            NORMAL_ONLY: Method(20, "coverage", "gp", _NORMAL, "normal"),
             MULTI_CLASS: Method(20, "teacher", "kernel", _MANY),
         },
     ),

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesClassifier
+from sklearn.gaussian_process import GaussianProcessRegressor
+from sklearn.gaussian_process.kernels import RBF
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
-from gefx.plugins import kernel, lines, trees
+from gefx.plugins import gaussian_process, kernel, lines, trees
 from gefx.registry import MULTI_CLASS, ONE_CLASS, lookup
 
 RNG = np.random.default_rng(0)
@@ -53,7 +55,21 @@ def test_with_every_case_a_centre_the_kernel_classifier_is_kernel_ridge():
     np.testing.assert_allclose(kernel.outputs(state, test), expected, atol=0.02)
 
 
-@pytest.mark.parametrize("name", ["1nn", "knn", "centre", "kernel"])
+def test_the_gaussian_process_agrees_with_scikit_learn():
+    normal, test = (3 * np.arcsinh(cases / 3) for cases in (TRAIN[LABELS == 0], TEST))
+    covariance = RBF(np.sqrt(gaussian_process.WIDTH * 4 / 2), "fixed")
+    peer = GaussianProcessRegressor(covariance, alpha=gaussian_process.NOISE).fit(normal, np.zeros(48))
+    expected = -np.log(1 - peer.predict(test, return_std=True)[1] ** 2)
+    np.testing.assert_allclose(scores("gp", ONE_CLASS), expected, rtol=0.01)
+
+
+@pytest.mark.parametrize("name", ["kernel", "gp"])
+def test_distance_goes_on_rising_far_from_all_cases(name):
+    far = scores(name, ONE_CLASS, test=np.outer([1e2, 1e4, 1e20, 1e100], [-1, 0, 0, 0]))
+    assert np.isfinite(far).all() and (np.diff(far) > 0).all() and far[0] > 1.2
+
+
+@pytest.mark.parametrize("name", ["1nn", "knn", "centre", "kernel", "gp"])
 def test_a_wild_case_is_far_from_normal_even_on_the_side_away_from_the_faults(name):
     assert (
         scores(name, ONE_CLASS, test=np.full((1, 4), -50.0))[0] > scores(name, ONE_CLASS)[LABELS == 0].max()
