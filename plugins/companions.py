@@ -6,7 +6,7 @@ import numpy as np
 
 from gefx.jit import kernel
 
-COPIES, FEWEST, MOST = 3, 400, 1200
+COUNT = 400
 KNOTS = 5
 WARP = 0.02  # the usual shift of a knot, as a share of the length
 GENTLE = 0.5  # a warp changes a case by at most this share of what cases of one class differ by
@@ -60,7 +60,7 @@ def blends(
     cases: Sequence[np.ndarray], labels: np.ndarray, rng: np.random.Generator, most: int
 ) -> list[np.ndarray]:
     """Cases among and between the real ones: warped in time, mixed with another, or spliced to another."""
-    count = min(most, max(FEWEST, min(COPIES * len(cases), MOST)))
+    count = min(most, COUNT)
     ones, others = rng.integers(len(cases), size=(2, count))
     warped, mixed, spliced = np.arange(count) % 3 == np.arange(3)[:, None]
     shifts = (
@@ -92,7 +92,7 @@ def disturbances(
     cases: Sequence[np.ndarray], labels: np.ndarray, rng: np.random.Generator, most: int
 ) -> list[np.ndarray]:
     """Blends, a quarter of them with a spike, a step, a burst of noise, or another gain and level."""
-    made = blends(cases, labels, rng, min(most, FEWEST))
+    made = blends(cases, labels, rng, most)
     for number, case in enumerate(made[::4]):
         _disturb(case, number % 4, rng)
     return made

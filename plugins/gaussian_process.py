@@ -25,7 +25,9 @@ class GaussianProcess:
         normal, width = features[is_normal], np.sqrt(WIDTH * features.shape[1])
         points = softened(normal[balanced_sample(np.zeros(len(normal)), MAX_CASES, rng)]) / width
         centres = rng.permutation(points)[:CENTRES]
-        whitening = np.linalg.inv(np.linalg.cholesky(likeness(centres, centres) + 1e-6 * np.eye(len(centres))))
+        whitening = np.linalg.inv(
+            np.linalg.cholesky(likeness(centres, centres) + 1e-6 * np.eye(len(centres)))
+        )
         projected = likeness(points, centres) @ whitening.T
         sizes, directions = np.linalg.eigh(projected.T @ projected)
         sizes, noise = np.maximum(sizes, 0), max(NOISE, NOISE_A_CASE * len(points))

@@ -53,8 +53,8 @@ _PAPER_SEARCH = Search(
     max_cases=2000,
 )
 _SEARCH = Search(
-    population=100,
-    generations=3,
+    population=200,
+    generations=4,
     crossover=0.3,
     mutation=0.05,
     tournament=3,
