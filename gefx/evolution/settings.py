@@ -1,6 +1,6 @@
 """The hyperparameters of a search."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any
 
@@ -88,7 +88,7 @@ class Search:
 
     def to_dict(self) -> dict[str, Any]:
         """The hyperparameters that are set."""
-        return {name: value for name, value in asdict(self).items() if value is not None}
+        return {name: value for name, value in vars(self).items() if value is not None}
 
     def over(self, defaults: "Search") -> "Search":
         """These hyperparameters, with the unset ones taken from `defaults`."""

@@ -1,7 +1,7 @@
 """Reading lark's notation. lark's own loader would merge repeated alternatives and lose their weight."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from lark import Lark, Token, Tree, UnexpectedInput
@@ -49,6 +49,12 @@ def _parser() -> Lark:
     return Lark(_NOTATION, parser="lalr", propagate_positions=True)
 
 
+@lru_cache(maxsize=32)
+def _parsed(text: str) -> Tree[Token]:
+    """Every fit loads its grammar, and on small data parsing it again would show."""
+    return _parser().parse(text)
+
+
 class Source:
     """The text of one grammar file."""
 
@@ -67,7 +73,7 @@ class Source:
         """A lark tree for each rule or directive."""
         text = _COMMENT.sub(lambda found: found[1] or "", "\n".join(self.lines))
         try:
-            return _parser().parse(text + "\n").children
+            return _parsed(text + "\n").children
         except UnexpectedInput as error:
             found = str(getattr(error, "token", None) or getattr(error, "char", "")).strip()
             cause = f"did not expect {found[:30]}" if found else "the line ends too soon"
