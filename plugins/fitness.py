@@ -14,7 +14,7 @@ from gefx.plugins.kernel import BALANCE, class_weights, likeness
 
 SURVEY = 1500
 COMPONENTS = 24
-TEACHER_RIDGE = {"one-class": 0.25, "multi-class": 0.1}
+ONE_CLASS_RIDGE, MULTI_CLASS_RIDGES = 0.25, (0.1, 0.3, 1.0, 3.0)
 FEATURE_RIDGE = {"one-class": 0.4, "multi-class": 0.05, "normal-only": 0.5}
 
 
@@ -36,6 +36,19 @@ def residual(context: gefx.FitnessContext) -> Scorer:
     )
 
 
+def best_ridge(kernel: np.ndarray, targets: np.ndarray, weights: np.ndarray) -> float:
+    """The ridge with the least leave-one-out error. Noisy labels call for a larger one."""
+    root = np.sqrt(weights)[:, None]
+    sizes, axes = np.linalg.eigh(kernel * root * root.T)
+    along = axes.T @ (targets * root)
+
+    def error(ridge: float) -> float:
+        inverse = 1 / (sizes[:, None] + ridge)
+        return np.square(axes @ (along * inverse) / (np.square(axes) @ inverse)).sum()
+
+    return min(MULTI_CLASS_RIDGES, key=error)
+
+
 def _answers(context: gefx.FitnessContext) -> np.ndarray:
     """What kernel ridge regression on the survey says of every case, (cases, outputs)."""
     real, (labels, indicators) = context.labels >= 0, _indicators(context)
@@ -53,9 +66,11 @@ def _answers(context: gefx.FitnessContext) -> np.ndarray:
     if context.task == "multi-class":
         weights = class_weights(labels, BALANCE)
         targets, prior = indicators, weights @ indicators / len(labels)
+        ridge = best_ridge(kernel[real], targets - prior, weights)
     else:  # a case that is like no other is a fault
         weights, targets, prior = class_weights(labels, 1), indicators[:, 1:], np.ones(1)
-    system = kernel[real] + np.diag(TEACHER_RIDGE[context.task] / weights)
+        ridge = ONE_CLASS_RIDGE
+    system = kernel[real] + np.diag(ridge / weights)
     return kernel @ np.linalg.solve(system, targets - prior) + prior
 
 

@@ -5,9 +5,10 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import RBF
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier, NearestNeighbors
 
-from gefx.plugins import gaussian_process, kernel, lines, trees
+from gefx.plugins import fitness, gaussian_process, kernel, lines, trees
 from gefx.registry import MULTI_CLASS, ONE_CLASS, lookup
 
 RNG = np.random.default_rng(0)
@@ -53,6 +54,21 @@ def test_with_every_case_a_centre_the_kernel_classifier_is_kernel_ridge():
         + 1 / 3
     )
     np.testing.assert_allclose(kernel.outputs(state, test), expected, atol=0.02)
+
+
+@pytest.mark.parametrize("noise", [0, 0.5, 1, 10])
+def test_the_teacher_s_ridge_is_the_best_when_each_case_is_left_out_in_turn(noise):
+    rng = np.random.default_rng(1)
+    points, weights = TRAIN[:30] / 3, rng.uniform(0.5, 2, 30)
+    targets = np.sin(2 * points[:, :2]) + noise * rng.normal(size=(30, 2))
+
+    def error(ridge):
+        peer = KernelRidge(alpha=ridge, kernel="rbf", gamma=1)
+        left_out = cross_val_predict(peer, points, targets, cv=30, params={"sample_weight": weights})
+        return weights @ np.square(left_out - targets).sum(axis=1)
+
+    chosen = fitness.best_ridge(kernel.likeness(points, points), targets, weights)
+    assert chosen == min(fitness.MULTI_CLASS_RIDGES, key=error)
 
 
 def test_the_gaussian_process_agrees_with_scikit_learn():
